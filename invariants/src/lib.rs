@@ -1,0 +1,1 @@
+//! SnowClaw's privacy claims, and the test and control for each.

@@ -1,0 +1,1 @@
+//! A Privacy Pass issuer: it knows who paid, and not what for.

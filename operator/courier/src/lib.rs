@@ -1,0 +1,1 @@
+//! All network code on the device: the wallet, the OHTTP client and downloads.

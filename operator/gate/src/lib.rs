@@ -1,0 +1,1 @@
+//! What stands between the operator and the machine: rules, hooks, the sandbox and undo.

@@ -1,0 +1,64 @@
+//! Opening a SQLCipher file with the device's key, and bringing its schema up to date.
+
+use std::fs::{DirBuilder, OpenOptions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use secrecy::{ExposeSecret, SecretString};
+
+use crate::{StoreError, StoreKey};
+
+/// How long a write waits for another SnowClaw process.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Opens or creates the database at `path`, readable by its owner alone.
+///
+/// `migrations[n]` takes the schema from version `n` to `n + 1`. A released migration never changes:
+/// add another. Those that are due run in one transaction.
+pub fn open_encrypted(path: &Path, key: &StoreKey, migrations: &[&str]) -> Result<Connection, StoreError> {
+    create_private(path).map_err(|error| StoreError::Create(path.into(), error))?;
+    let mut connection = Connection::open(path)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    let raw_key = SecretString::from(format!("x'{}'", key.expose_hex().expose_secret()));
+    connection.pragma_update(None, "key", raw_key.expose_secret())?;
+    connection.pragma_update(None, "cipher_log_level", "NONE")?;
+
+    // Setting a wrong key succeeds. Only a read shows it.
+    let version = schema_version(&connection).map_err(|error| match error.sqlite_error_code() {
+        Some(ErrorCode::NotADatabase) => StoreError::WrongKey(path.into()),
+        _ => error.into(),
+    })?;
+    // SQLCipher does not encrypt temporary files.
+    connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
+    if version == migrations.len() {
+        return Ok(connection);
+    }
+
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Another process may have migrated while this one waited for the lock.
+    let due = migrations.get(schema_version(&transaction)?..).ok_or_else(|| StoreError::TooNew(path.into()))?;
+    for migration in due {
+        transaction.execute_batch(migration)?;
+    }
+    transaction.pragma_update(None, "user_version", migrations.len() as i64)?;
+    transaction.commit()?;
+    Ok(connection)
+}
+
+fn schema_version(connection: &Connection) -> rusqlite::Result<usize> {
+    connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map(|version| version as usize)
+}
+
+fn create_private(path: &Path) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    }
+    // Closing any descriptor of a file drops this process's locks on it, so an existing one is never opened here.
+    match OpenOptions::new().write(true).create_new(true).mode(0o600).open(path) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
+}

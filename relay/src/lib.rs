@@ -1,0 +1,1 @@
+//! An Oblivious HTTP relay: it knows the address, and not the text.

@@ -1,0 +1,1 @@
+//! What the three services share: the TLS listener, limits, shutdown and metrics.

@@ -1,0 +1,1 @@
+//! The formats that the courier, the gateway and the issuer share.
