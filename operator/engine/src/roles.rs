@@ -1,0 +1,90 @@
+//! The two jobs that a local model does.
+
+use std::fmt;
+use std::sync::atomic::AtomicBool;
+
+use crate::{Call, EngineError, Offer, Transcript};
+
+/// Chooses the next call of a turn.
+pub trait Operator {
+    /// One call out of `offer`, to follow the last step of `transcript`.
+    fn next_call(
+        &mut self,
+        transcript: &Transcript,
+        offer: &Offer<'_>,
+        cancel: &AtomicBool,
+    ) -> Result<Call, EngineError>;
+}
+
+/// Answers questions on the device.
+pub trait LocalAnalyst {
+    /// Streams the answer to `on_text`.
+    fn answer(
+        &mut self,
+        question: &Question<'_>,
+        on_text: &mut dyn FnMut(&str),
+        cancel: &AtomicBool,
+    ) -> Result<Answered, EngineError>;
+}
+
+/// What a local analyst is asked.
+#[derive(Clone, Copy, Debug)]
+pub struct Question<'a> {
+    /// The analyst's standing instructions.
+    pub system: &'a str,
+    /// Earlier questions with their answers, oldest first. The oldest are dropped when the window is short.
+    pub history: &'a [(String, String)],
+    /// The question itself.
+    pub text: &'a str,
+    /// What it is about.
+    pub attachments: &'a [Attachment],
+}
+
+/// A file or an artifact that goes with a question.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attachment {
+    /// Its path or handle.
+    pub name: String,
+    /// All of it.
+    pub text: String,
+}
+
+/// How an answer ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answered {
+    /// False when the answer was stopped at its cap of tokens.
+    pub complete: bool,
+    /// The attachments that were not read whole.
+    pub left_out: Vec<LeftOut>,
+}
+
+/// The part of a long attachment that the analyst did not read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LeftOut {
+    /// The attachment's name.
+    pub name: String,
+    /// How many lines the attachment has.
+    pub lines: usize,
+    /// The first and last line of each run that was not read whole, counted from 1.
+    pub unread: Vec<(usize, usize)>,
+}
+
+impl fmt::Display for LeftOut {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const RUNS_SHOWN: usize = 6;
+        let unread: usize = self.unread.iter().map(|(first, last)| last - first + 1).sum();
+        let mut runs: Vec<String> = (self.unread.iter().take(RUNS_SHOWN))
+            .map(|(first, last)| if first == last { first.to_string() } else { format!("{first}-{last}") })
+            .collect();
+        if self.unread.len() > RUNS_SHOWN {
+            runs.push("…".to_owned());
+        }
+        write!(
+            f,
+            "{} is long: the local analyst left out {unread} of its {} lines ({})",
+            self.name,
+            self.lines,
+            runs.join(", ")
+        )
+    }
+}
