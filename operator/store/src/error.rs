@@ -21,7 +21,19 @@ pub enum StoreError {
     /// The file or its folder could not be made.
     #[error("cannot create {0}: {1}")]
     Create(PathBuf, io::Error),
+    /// Another process forgot the conversation while this one held it.
+    #[error("this conversation has been forgotten; start another")]
+    Forgotten,
+    /// The cause is not shown, since it may quote the entry.
+    #[error("a stored entry is not in the form that this build expects")]
+    Form,
     /// SQLite failed, for instance on a full disk.
     #[error("the store failed: {0}")]
     Sql(#[from] rusqlite::Error),
+}
+
+impl From<serde_json::Error> for StoreError {
+    fn from(_: serde_json::Error) -> Self {
+        Self::Form
+    }
 }

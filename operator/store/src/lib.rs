@@ -1,9 +1,62 @@
 //! The encrypted device store: conversations, maps, the dictionary and the ledger.
+//!
+//! The store keeps what it is given and knows no policy. Its one rule is that labels only tighten.
 
+mod conversations;
 mod database;
+mod dictionary;
 mod error;
+mod file_labels;
 mod key;
+mod ledger;
+mod preferences;
 
+use std::path::Path;
+
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+
+pub use conversations::{ConversationId, Labels, Summary, Thread};
 pub use database::open_encrypted;
+pub use dictionary::Standing;
 pub use error::StoreError;
+pub use file_labels::OpenRun;
 pub use key::StoreKey;
+pub use ledger::{Departure, LedgerEntry, LedgerId, Return};
+
+const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
+
+/// An open `store.db`. Several processes may hold it at once.
+#[derive(Debug)]
+pub struct Store {
+    connection: Connection,
+}
+
+impl Store {
+    /// Opens or creates the store in `folder`.
+    pub fn open(folder: &Path, key: &StoreKey) -> Result<Self, StoreError> {
+        Ok(Self { connection: open_encrypted(&folder.join("store.db"), key, MIGRATIONS)? })
+    }
+
+    /// Runs `work` as one transaction, during which no other process writes. An error takes all of it back.
+    /// Inside another call, `work` joins that call's transaction.
+    pub fn exclusively<T, E: From<StoreError>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+        if !self.connection.is_autocommit() {
+            return work();
+        }
+        let transaction =
+            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate).map_err(StoreError::from)?;
+        let result = work()?;
+        transaction.commit().map_err(StoreError::from)?;
+        Ok(result)
+    }
+
+    /// Every row of a query.
+    fn rows<T>(
+        &self,
+        sql: &str,
+        parameters: impl rusqlite::Params,
+        read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>, StoreError> {
+        Ok(self.connection.prepare_cached(sql)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
+    }
+}
