@@ -1,0 +1,1 @@
+//! One module a subcommand, each with its `Args` and its `run`.

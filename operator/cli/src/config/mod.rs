@@ -1,0 +1,51 @@
+//! `config.toml`: the user's, and a project's two.
+//!
+//! An unknown key is an error, since a mistyped `local_only` must not pass quietly.
+
+mod parse;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use crate::home::Home;
+
+/// The configuration files in force. Each section's owner decides how its layers combine.
+#[derive(Clone, Debug)]
+pub(crate) struct Config {
+    /// The user's own file. An absent one is empty.
+    pub(crate) user: Layer,
+    /// Those of `.snowclaw/config.toml` and `.snowclaw/config.local.toml` that exist. Anyone may have
+    /// written them, so they loosen nothing until the user trusts their exact text.
+    pub(crate) project: Vec<Layer>,
+}
+
+/// One file.
+#[derive(Clone, Debug)]
+pub(crate) struct Layer {
+    pub(crate) path: PathBuf,
+    /// The text that `sections` was parsed from.
+    pub(crate) text: String,
+    pub(crate) sections: Sections,
+}
+
+/// What a file may hold.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Sections {}
+
+impl Config {
+    pub(crate) fn load(home: &Home, workspace: &Path) -> Result<Self> {
+        let path = home.config_file();
+        let user = parse::layer(path, parse::read(path)?.unwrap_or_default())?;
+        let mut project = Vec::new();
+        for name in ["config.toml", "config.local.toml"] {
+            let path = workspace.join(".snowclaw").join(name);
+            if let Some(text) = parse::read(&path)? {
+                project.push(parse::layer(&path, text)?);
+            }
+        }
+        Ok(Self { user, project })
+    }
+}

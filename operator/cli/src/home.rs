@@ -1,0 +1,76 @@
+//! Where everything is stored. Each folder belongs to one role, so that the kernel can keep the others out.
+
+use std::env;
+use std::path::{Path, PathBuf, absolute};
+
+use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
+use etcetera::base_strategy::Xdg;
+
+/// The places of SnowClaw's own files. All are absolute, and none need exist yet.
+#[derive(Clone, Debug)]
+pub(crate) struct Home {
+    config_file: PathBuf,
+    root: PathBuf,
+    models: PathBuf,
+}
+
+impl Home {
+    /// The XDG folders, unless `SNOWCLAW_HOME` or `SNOWCLAW_MODELS` replace them.
+    pub(crate) fn locate() -> Result<Self> {
+        let (config, root) = match folder_from("SNOWCLAW_HOME")? {
+            Some(home) => (home.clone(), home),
+            None => {
+                let xdg = Xdg::new().context("there is no home folder; set HOME or SNOWCLAW_HOME")?;
+                (xdg.config_dir().join("snowclaw"), xdg.data_dir().join("snowclaw"))
+            }
+        };
+        let models = folder_from("SNOWCLAW_MODELS")?.unwrap_or_else(|| root.join("models"));
+        Ok(Self { config_file: config.join("config.toml"), root, models })
+    }
+
+    /// The user's `config.toml`.
+    pub(crate) fn config_file(&self) -> &Path {
+        &self.config_file
+    }
+
+    /// The folder that holds all state.
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The encrypted databases: the only state that the operator may write.
+    pub(crate) fn store_dir(&self) -> PathBuf {
+        self.root.join("store")
+    }
+
+    /// The store's key, where there is no keyring. The launcher alone reads it.
+    pub(crate) fn key_file(&self) -> PathBuf {
+        self.root.join("store.key")
+    }
+
+    /// The courier's: the network's profile and the wallet.
+    pub(crate) fn network_dir(&self) -> PathBuf {
+        self.root.join("network")
+    }
+
+    /// The keys and data of solo mode's three services.
+    pub(crate) fn solo_dir(&self) -> PathBuf {
+        self.root.join("solo")
+    }
+
+    /// The vault owner's.
+    pub(crate) fn vault_dir(&self) -> PathBuf {
+        self.root.join("vault")
+    }
+
+    /// Models and word lists.
+    pub(crate) fn models_dir(&self) -> &Path {
+        &self.models
+    }
+}
+
+fn folder_from(variable: &str) -> Result<Option<PathBuf>> {
+    let value = env::var_os(variable).filter(|value| !value.is_empty());
+    value.map(absolute).transpose().with_context(|| format!("{variable} names no usable folder"))
+}

@@ -1,0 +1,55 @@
+//! All that is written to the user, and the few questions that are put to them.
+//!
+//! Results go to standard output, and notices to standard error. Every function here makes its text
+//! inert, so callers may pass what a file, a model or a server said.
+
+mod inert;
+mod question;
+
+use std::env;
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+pub(crate) use inert::{inert, inert_line};
+pub(crate) use question::{NoTerminal, choose, confirm, confirm_word, prompt_line};
+
+/// Writes a line of results.
+pub(crate) fn result(text: impl Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", inert(&text.to_string()))
+}
+
+/// Writes `value` as one line of JSON. Its strings are exact, with escapes where a terminal would act.
+pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", inert::escape_json(&serde_json::to_string(value)?))
+}
+
+/// Tells the user something beside the results.
+pub(crate) fn notice(text: impl Display) {
+    aside(Style::new().dimmed(), text);
+}
+
+/// Tells the user something that they should not miss.
+pub(crate) fn warning(text: impl Display) {
+    aside(AnsiColor::Yellow.on_default(), text);
+}
+
+/// Tells the user what went wrong.
+pub(crate) fn error(text: impl Display) {
+    aside(AnsiColor::Red.on_default(), format_args!("error: {text}"));
+}
+
+/// Writes a line to standard error. A closed standard error is no reason to stop the work.
+pub(crate) fn aside(style: Style, text: impl Display) {
+    let style = styled(&io::stderr(), style);
+    let _ = writeln!(io::stderr(), "{style}{}{style:#}", inert(&text.to_string()));
+}
+
+/// `style` where `stream` shows styles, and no style elsewhere or under `NO_COLOR`.
+pub(crate) fn styled(stream: &impl IsTerminal, style: Style) -> Style {
+    let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+        || env::var_os("TERM").is_some_and(|value| value == "dumb");
+    if stream.is_terminal() && !refused { style } else { Style::new() }
+}
