@@ -1,0 +1,39 @@
+# `make run` and `make test` do all the set-up that a new machine needs.
+
+CARGO ?= cargo
+# Arguments for snowclaw: make run ARGS='exec "Explain the error in app.log"'
+ARGS ?=
+# The workspace that `make run` opens: make run DIR=~/project
+DIR ?= .
+# GPU offload: make run FEATURES=cuda (or vulkan, or metal)
+FEATURES ?=
+
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+TEST_MODELS := $(or $(SNOWCLAW_MODELS),$(TARGET)/models)
+
+.PHONY: run build test lint packages test-packages
+
+run: build
+	@cd $(DIR) && $(TARGET)/release/snowclaw $(ARGS)
+
+# For this machine's own vector instructions. Output goes to standard error, as all progress does.
+build: packages
+	@RUSTFLAGS="$$RUSTFLAGS -C target-cpu=native" $(CARGO) build --release --locked -p snowclaw --features "$(FEATURES)"
+
+# --all-targets resolves features as `cargo test` does, so nothing is compiled twice.
+test: test-packages
+	$(CARGO) build --locked --workspace --all-targets
+	SNOWCLAW_HOME=$(TARGET)/test-home SNOWCLAW_MODELS=$(TEST_MODELS) $(TARGET)/debug/snowclaw --model starter model pull
+	SNOWCLAW_MODELS=$(TEST_MODELS) SNOWCLAW_TEST_TOOLS=$(TARGET)/tools $(CARGO) test --locked --workspace --no-fail-fast
+
+lint: test-packages
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+
+packages:
+	@scripts/install-packages run
+
+test-packages:
+	@scripts/install-packages run test
+
+-include tests/bench/*.mk
