@@ -45,6 +45,12 @@ pub enum Call {
     },
     /// End the turn, saying `text` to the user.
     Answer { text: String },
+    /// Give the user's request, word for word, to this member of the council.
+    Delegate { member: String },
+    /// No member fits the request, or the user asks for a new one: have one drafted.
+    Hire {},
+    /// Tell the user what came of the request or, as a first call, what waits on them.
+    Report {},
 }
 
 impl Call {
@@ -61,6 +67,9 @@ impl Call {
             Self::Analyst { .. } => Tool::Analyst,
             Self::Stage { .. } => Tool::Stage,
             Self::Answer { .. } => Tool::Answer,
+            Self::Delegate { .. } => Tool::Delegate,
+            Self::Hire {} => Tool::Hire,
+            Self::Report {} => Tool::Report,
         }
     }
 }
@@ -90,10 +99,16 @@ pub enum Tool {
     Analyst,
     Stage,
     Answer,
+    Delegate,
+    Hire,
+    Report,
 }
 
 impl Tool {
-    /// Every tool.
+    /// All that the council's orchestrator has. No other turn has any of them.
+    pub const ORCHESTRATOR: [Self; 3] = [Self::Delegate, Self::Hire, Self::Report];
+
+    /// Every tool of any other turn.
     pub const ALL: [Self; 10] = [
         Self::List,
         Self::Read,
@@ -120,6 +135,9 @@ impl Tool {
             Self::Analyst => "analyst",
             Self::Stage => "stage",
             Self::Answer => "answer",
+            Self::Delegate => "delegate",
+            Self::Hire => "hire",
+            Self::Report => "report",
         }
     }
 }

@@ -8,4 +8,4 @@ mod transcript;
 pub use call::{Call, Handle, InvalidHandle, Source, Tool};
 pub use error::{EngineError, ModelFault};
 pub use roles::{Answered, Attachment, LeftOut, LocalAnalyst, Operator, Question};
-pub use transcript::{Offer, Outcome, Preview, Step, Transcript, Turn};
+pub use transcript::{Colleague, Offer, Outcome, Preview, Step, Transcript, Turn};

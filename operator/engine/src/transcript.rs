@@ -81,4 +81,15 @@ pub struct Offer<'a> {
     pub patches: &'a [Handle],
     /// The workspace's visible paths, sorted, folders ending in `/`. There may be 100,000.
     pub paths: &'a [String],
+    /// Those to whom `delegate` can go, sorted by name. Empty in every turn but the orchestrator's.
+    pub members: &'a [Colleague],
+}
+
+/// A member of the council, as the orchestrator knows it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Colleague {
+    /// Lower-case letters, digits and hyphens.
+    pub name: String,
+    /// One line on what to bring to it.
+    pub description: String,
 }

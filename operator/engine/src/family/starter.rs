@@ -34,10 +34,11 @@
 //! | `analyst app.log⇥? QUESTION` | Another question. Only other operators' turns hold one. |
 //! | `stage @1`, `stage SQL` | |
 //! | `answer TEXT` | |
+//! | `delegate NAME`, `hire`, `report` | The orchestrator's, after [`render_council`]. |
 
 use std::borrow::Cow;
 
-use crate::{Call, Outcome, Preview, Source, Step, Transcript, Turn};
+use crate::{Call, Colleague, Outcome, Preview, Source, Step, Transcript, Turn};
 
 /// The control token that opens a message.
 pub(crate) const START: &str = "<|im_start|>";
@@ -84,6 +85,17 @@ pub(crate) fn render(transcript: &Transcript, paths: &[String]) -> Vec<Piece> {
         }
         messages.extend(messages_of(current, &current.steps, paths));
     }
+    frame(messages)
+}
+
+/// The orchestrator's prompt, `[council career habits health][user I sleep badly][`: the roster and the request.
+pub(crate) fn render_council(request: &str, members: &[Colleague]) -> Vec<Piece> {
+    let names: Vec<&str> = members.iter().map(|member| member.name.as_str()).collect();
+    let roster = format!("council {}", clip(&names.join(" "), REQUEST_BYTES));
+    frame(vec![roster, format!("user {}", clip(request.trim(), REQUEST_BYTES))])
+}
+
+fn frame(messages: Vec<String>) -> Vec<Piece> {
     let framed = messages.into_iter().flat_map(|text| [Piece::Control(START), Piece::Text(text), Piece::Control(END)]);
     framed.chain([Piece::Control(START)]).collect()
 }
@@ -107,6 +119,8 @@ pub(crate) fn write_call(call: &Call, request: &str) -> String {
         }
         Call::Stage { source: sql } => vec![source(sql)],
         Call::Answer { text } => vec![text.clone()],
+        Call::Delegate { member } => vec![member.clone()],
+        Call::Hire {} | Call::Report {} => Vec::new(),
     };
     fields.pop_if(|field| field.is_empty());
     let name = call.tool().name();
@@ -120,7 +134,10 @@ pub(crate) fn parse_call(text: &str, request: &str) -> Option<Call> {
     let (first, others) = rest.split_once(SEPARATOR).unwrap_or((rest, ""));
     Some(match name {
         "analyst" => parse_analyst(rest, request),
+        "hire" if rest.is_empty() => Call::Hire {},
+        "report" if rest.is_empty() => Call::Report {},
         _ if first.is_empty() => return None,
+        "delegate" => Call::Delegate { member: rest.to_owned() },
         "list" => Call::List { path: rest.to_owned() },
         "read" => Call::Read { path: rest.to_owned() },
         "search" => Call::Search { pattern: first.to_owned(), path: (!others.is_empty()).then(|| others.to_owned()) },
