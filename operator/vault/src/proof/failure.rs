@@ -1,0 +1,198 @@
+//! Why a file is refused, or not yet proved.
+
+use std::fmt::{self, Display};
+
+use super::limits::Limit;
+use crate::Script;
+use crate::change::{Changes, OneLine};
+
+/// How much of the offending line a message repeats.
+const EXCERPT_CHARS: usize = 160;
+/// How many of a second run's changes a message lists.
+const LISTED_CHANGES: usize = 10;
+
+/// A file could not be proved.
+#[derive(Debug, thiserror::Error)]
+pub enum ProofError {
+    /// The file is at fault.
+    #[error(transparent)]
+    Failed(#[from] Failure),
+    /// The database is, for instance on a full disk.
+    #[error(transparent)]
+    Database(#[from] rusqlite::Error),
+}
+
+impl From<Problem> for ProofError {
+    fn from(problem: Problem) -> Self {
+        Self::Failed(problem.into())
+    }
+}
+
+/// A broken rule, and where.
+///
+/// Its message repeats words of the file, so it is for the user. [`Self::rule`] and [`Self::line`] repeat none.
+#[derive(Debug, thiserror::Error)]
+pub struct Failure {
+    problem: Box<Problem>,
+    line: Option<usize>,
+    excerpt: Option<String>,
+}
+
+impl Failure {
+    /// What went wrong.
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+
+    /// The rule's name, from a fixed list.
+    pub fn rule(&self) -> &'static str {
+        self.problem.rule()
+    }
+
+    /// The line at fault, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+
+    pub(super) fn at(problem: Problem, script: &Script, offset: usize) -> Self {
+        let (line, text) = script.line_at(offset);
+        // A refused pragma or attachment may hold a key.
+        let excerpt = (!matches!(problem, Problem::Pragma(_) | Problem::Attachment))
+            .then(|| text.trim().chars().take(EXCERPT_CHARS).collect());
+        Self { problem: Box::new(problem), line: Some(line), excerpt }
+    }
+
+    pub(super) fn map(self, wrap: impl FnOnce(Box<Problem>) -> Problem) -> Self {
+        Self { problem: Box::new(wrap(self.problem)), ..self }
+    }
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self { problem: Box::new(problem), line: None, excerpt: None }
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(line) = self.line {
+            write!(f, "line {line}: ")?;
+        }
+        write!(f, "rule {}: {}", self.rule(), self.problem)?;
+        if let (Some(line), Some(excerpt)) = (self.line, &self.excerpt) {
+            write!(f, "\n  {line} | {}", OneLine(excerpt))?;
+        }
+        if let Problem::SecondRunChanged(changes) = self.problem() {
+            write!(f, "\nThe second run changed {}:", changes.summary())?;
+            changes.lines().take(LISTED_CHANGES).try_for_each(|line| write!(f, "\n  {line}"))?;
+        }
+        Ok(())
+    }
+}
+
+/// What is wrong with a file.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is its variant's documentation")]
+pub enum Problem {
+    #[error("the file holds a NUL byte, so it is not UTF-8 text")]
+    NotText,
+    #[error("{}", OneLine(.0))]
+    Sql(String),
+    #[error("nothing fills in a parameter such as ? or :name; write the value itself")]
+    Parameter,
+    #[error("a staged file holds only SELECT, INSERT and UPDATE statements")]
+    Unsupported,
+    #[error("the function {}() reaches beyond the records", OneLine(.0))]
+    Function(String),
+    #[error("{}", OneLine(.0))]
+    UnknownName(String),
+    #[error("{} is not a table that a staged file can write", OneLine(.0))]
+    ClosedTable(String),
+    #[error("a file may not give a key or use a pragma, and this one uses PRAGMA {}", OneLine(.0))]
+    Pragma(String),
+    #[error("a file may not give a key or attach another database")]
+    Attachment,
+    #[error("the first statement must be a guard: SELECT require(condition, 'message');")]
+    NoGuard,
+    #[error("RAISE works only inside a trigger; write the guard as SELECT require(condition, 'message');")]
+    Raise,
+    #[error("the guard is false: {}", OneLine(.0))]
+    GuardFalse(String),
+    #[error(
+        "a file is one transaction: BEGIN before the first write and COMMIT after the last, or neither, \
+         and no ROLLBACK or SAVEPOINT"
+    )]
+    Transaction,
+    #[error("this changes the schema, which takes a separate file and --schema")]
+    SchemaChange,
+    #[error("a file may not make temporary tables or triggers; a guard is SELECT require(condition, 'message');")]
+    Temporary,
+    #[error("a schema file only adds, so it cannot rename, rewrite or drop {}", OneLine(.0))]
+    NotAdditive(String),
+    #[error("{} is reserved: names that start with an underscore are SnowClaw's own", OneLine(.0))]
+    ReservedName(String),
+    #[error("this deletes from {}, which takes a separate file and --deletion", OneLine(.0))]
+    Deletion(String),
+    #[error(
+        "this deletes a row of {} to REPLACE it or give it another id; use UPDATE, or ON CONFLICT DO UPDATE",
+        OneLine(.0)
+    )]
+    Replacement(String),
+    #[error("the schema refuses this: {}", OneLine(.0))]
+    Constraint(String),
+    #[error("a second run must change nothing; insert WHERE NOT EXISTS, and set values instead of adding to them")]
+    SecondRunChanged(Changes),
+    #[error("a second run must change nothing, but it fails; insert WHERE NOT EXISTS ({0})")]
+    SecondRunFailed(Box<Problem>),
+    #[error("a query is one statement that only reads")]
+    NotAQuery,
+    #[error("stopped at the limit of {0}")]
+    Limit(Limit),
+}
+
+impl Problem {
+    fn rule(&self) -> &'static str {
+        match self {
+            Self::NotText | Self::Sql(_) | Self::Parameter | Self::Unsupported => "valid-sql",
+            Self::UnknownName(_) | Self::ClosedTable(_) | Self::ReservedName(_) => "real-names",
+            Self::Pragma(_) | Self::Attachment | Self::Function(_) => "no-key-or-pragma",
+            Self::NoGuard | Self::Raise => "guard-first",
+            Self::GuardFalse(_) => "guard-holds",
+            Self::Transaction => "one-transaction",
+            Self::SchemaChange | Self::Temporary | Self::NotAdditive(_) => "no-schema-change",
+            Self::Deletion(_) | Self::Replacement(_) => "no-deletion",
+            Self::Constraint(_) => "constraints",
+            Self::SecondRunChanged(_) | Self::SecondRunFailed(_) => "second-run",
+            Self::NotAQuery => "read-only",
+            Self::Limit(_) => "limits",
+        }
+    }
+}
+
+/// What a scratch database could not show. `vault apply` settles it on the real data.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unproved {
+    /// The first statement concerned.
+    pub line: usize,
+    /// Why.
+    pub doubt: Doubt,
+}
+
+impl Display for Unproved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}: ", self.line)?;
+        match &self.doubt {
+            Doubt::Guard(message) => write!(f, "the guard needs the vault's own rows: {}", OneLine(message)),
+            Doubt::NoRows => f.write_str("the statement finds no row to write in the scratch database"),
+        }
+    }
+}
+
+/// Why a statement is unproved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// A guard with this message is false, and reads a table that the scratch database has no rows for.
+    Guard(String),
+    /// A write touched no row, so running it twice showed nothing.
+    NoRows,
+}

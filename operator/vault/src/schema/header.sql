@@ -1,0 +1,13 @@
+-- The schema of the owner's vault (SQLite). It is generated, and holds none of the owner's records.
+--
+-- To change records, answer with one sql code block. The owner reviews it and applies it later.
+--   * Start with a guard that says what the change relies on: SELECT require(condition, 'message');
+--   * Use only INSERT and UPDATE on the tables below: no DELETE, REPLACE, PRAGMA, CREATE, ALTER or DROP.
+--   * A second run must change nothing: insert WHERE NOT EXISTS, and never add to a value.
+--   * Days are 'YYYY-MM-DD', and today() is the owner's date. Find an id by name; never guess one.
+--   * Money is a whole number of the currency's smallest unit: 12.50 dollars is 1250, and 980 yen is 980.
+-- For example:
+--   SELECT require(today() IS NOT NULL, 'the day is known');
+--   INSERT INTO journal (day, body) SELECT today(), 'Walked to work.'
+--   WHERE NOT EXISTS (SELECT 1 FROM journal WHERE day = today() AND body = 'Walked to work.');
+-- To read records, answer with one SELECT and no guard. The owner decides whether to run it.
