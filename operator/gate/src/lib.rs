@@ -1,1 +1,3 @@
 //! What stands between the operator and the machine: rules, hooks, the sandbox and undo.
+
+pub mod process;

@@ -1,0 +1,61 @@
+//! What a command learns of the user's environment and git settings. Both are lists of what is let in.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::Path;
+
+use crate::process::Policy;
+
+/// Variables that name a toolchain's folder, which is then shown to commands too.
+pub(super) const TOOLCHAIN_VARIABLES: [&str; 11] = [
+    "ASDF_DATA_DIR",
+    "CONDA_PREFIX",
+    "DOTNET_ROOT",
+    "GOMODCACHE",
+    "GOROOT",
+    "JAVA_HOME",
+    "NVM_DIR",
+    "PYENV_ROOT",
+    "RBENV_ROOT",
+    "RUSTUP_HOME",
+    "VIRTUAL_ENV",
+];
+
+const SETTINGS: [&str; 9] =
+    ["CARGO_HOME", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "PYENV_VERSION", "RUSTUP_TOOLCHAIN", "TZ", "USER"];
+
+/// Nobody is there to answer a pager, an editor or a password prompt.
+const FIXED: [&str; 5] = ["TERM=dumb", "TMPDIR=/tmp", "PAGER=cat", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=false"];
+
+/// Enough for a commit to be the user's own. The rest of the file may hold tokens, or name programs to run.
+const GIT_SETTINGS: [(&str, &str); 5] =
+    [("user", "name"), ("user", "email"), ("init", "defaultbranch"), ("core", "autocrlf"), ("core", "quotepath")];
+
+/// A command's whole environment, as `NAME=value`.
+pub(super) fn variables(policy: &Policy) -> Vec<OsString> {
+    let home = policy.home().map_or(OsStr::new("/tmp"), Path::as_os_str);
+    let kept = TOOLCHAIN_VARIABLES.into_iter().chain(SETTINGS).filter_map(|name| Some((name, policy.variable(name)?)));
+    kept.chain([("HOME", home), ("PATH", policy.search_path())])
+        .map(|(name, value)| [OsStr::new(name), value].join(OsStr::new("=")))
+        .chain(FIXED.map(OsString::from))
+        .collect()
+}
+
+/// The lines of the user's git configuration that a command gets, as a file of their own.
+pub(super) fn git_settings(home: &Path) -> String {
+    let mut kept = String::new();
+    for file in [".config/git/config", ".gitconfig"] {
+        let text = fs::read_to_string(home.join(file)).unwrap_or_default();
+        let mut section = String::new();
+        for mut line in text.trim_start_matches('\u{feff}').lines().map(str::trim) {
+            if let Some((header, rest)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
+                (section, line) = (header.to_lowercase(), rest);
+            }
+            let Some((key, value)) = line.split_once('=') else { continue };
+            if GIT_SETTINGS.contains(&(&section, &key.trim().to_lowercase())) && !value.ends_with('\\') {
+                kept += &format!("[{section}]\n{line}\n");
+            }
+        }
+    }
+    kept
+}

@@ -1,0 +1,112 @@
+//! The sandbox that commands run in: bubblewrap's namespaces, a seccomp filter and, where it can, Landlock.
+
+mod environment;
+mod job;
+mod mounts;
+mod probe;
+mod sockets;
+mod supervise;
+mod view;
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub use self::job::{Ending, Finished, Job};
+use self::mounts::Options;
+pub use self::sockets::last_stage;
+pub(super) use self::supervise::Stream;
+use self::view::View;
+use super::confine::syscalls;
+use super::paths::find_program;
+use super::{Closed, Inherit, Policy, Standing, spawn};
+
+/// Every namespace that bubblewrap knows, and no capabilities even for root. [`Standing::Detached`] gives the new
+/// session, so that the whole sandbox starts in one process group.
+const ISOLATION: [&str; 7] =
+    ["--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL", "--hostname", "localhost"];
+
+/// Runs first in the sandbox. Its one byte tells a command that failed from a sandbox that never started, and cannot
+/// be written if the launcher has died meanwhile. The job's variables take effect only after it.
+const PRELUDE: &str = r#"printf . && exec /usr/bin/env -i -- "$@""#;
+
+type Sink<'a> = dyn FnMut(Stream, &[u8]) -> io::Result<()> + 'a;
+
+/// All that is the same for every command of one launcher.
+pub(super) struct Bubblewrap {
+    program: PathBuf,
+    shell: PathBuf,
+    workspace: PathBuf,
+    view: View,
+    variables: Vec<OsString>,
+    filters: Vec<Vec<u8>>,
+    /// `None` where outside sockets are covered by mounts instead.
+    last_stage: Option<Vec<OsString>>,
+}
+
+impl Bubblewrap {
+    pub(super) fn new(policy: &Policy) -> Result<Self, Closed> {
+        policy.check_workspace()?;
+        let workspace = policy.workspace.canonicalize()?;
+        let find = |name, package: &str| {
+            find_program(name, policy.search_path(), &workspace).ok_or_else(|| Closed::NotInstalled(package.to_owned()))
+        };
+        let shell = PathBuf::from("/bin/bash");
+        Ok(Self {
+            program: find("bwrap", "bubblewrap")?,
+            shell: if shell.exists() { shell } else { find("bash", "bash")? },
+            view: View::new(policy, &workspace),
+            variables: environment::variables(policy),
+            filters: syscalls::for_commands()?,
+            last_stage: policy.last_stage.clone().filter(|_| sockets::landlock_governs_sockets()),
+            workspace,
+        })
+    }
+
+    /// Runs a job to its end, or until `hangup` becomes readable.
+    pub(super) fn run(&self, job: &Job, hangup: BorrowedFd<'_>, sink: &mut Sink<'_>) -> Result<(i32, Ending), Closed> {
+        self.run_in(&self.workspace, job, None, Some(hangup), sink)
+    }
+
+    fn run_in(
+        &self,
+        workspace: &Path,
+        job: &Job,
+        knock: Option<&str>,
+        hangup: Option<BorrowedFd<'_>>,
+        sink: &mut Sink<'_>,
+    ) -> Result<(i32, Ending), Closed> {
+        let mut options = Options::default();
+        options.extend(ISOLATION);
+        for filter in &self.filters {
+            let filter = options.pass_bytes(filter)?;
+            options.extend(["--add-seccomp-fd", &filter]);
+        }
+        let (info, info_writer) = io::pipe()?;
+        let info_writer = options.pass(info_writer);
+        options.extend(["--info-fd", &info_writer]);
+        let sockets = if self.last_stage.is_some() { Vec::new() } else { sockets::find(workspace) };
+        options.mount(&self.view, workspace, job, &sockets)?;
+
+        let mut command = Command::new(&self.program);
+        command.args(["--args", &options.seal()?, "--"]);
+        if let Some(arguments) = &self.last_stage {
+            // By descriptor, since the file at the executable's path may have been replaced.
+            let executable = options.pass(File::open("/proc/self/exe")?);
+            command.arg(format!("/proc/self/fd/{executable}")).args(arguments).arg(knock.unwrap_or_default());
+        }
+        let redirection = if job.merge_output { " 2>&1" } else { "" };
+        command.args(["/bin/sh", "-c", &format!("{PRELUDE}{redirection}"), "sh"]);
+        command.args(&self.variables).args(job.assignments()?).arg(&self.shell).args(["-c", "--", &job.command]);
+        command.env_clear().current_dir("/");
+        command.stdin(mounts::memory_file(&job.stdin)?).stdout(Stdio::piped()).stderr(Stdio::piped());
+
+        let passed: Vec<_> = options.descriptors().iter().map(AsFd::as_fd).collect();
+        let child = spawn(command, Standing::Detached, Inherit::Nothing, &passed)?;
+        drop(options);
+        supervise::supervise(child, info, job, hangup, sink)
+    }
+}

@@ -1,0 +1,53 @@
+//! A command ends: by itself, by its limits or by the user, and its whole tree with it.
+
+use std::fs::File;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use snowclaw_gate::process::{Ending, Finished, Job};
+
+use crate::machine::{Machine, text};
+
+/// Leaves behind a process in a session of its own, which holds a lock for as long as it lives.
+const DAEMON: &str =
+    "mkfifo /tmp/up; setsid flock lock sh -c 'echo >/tmp/up; exec sleep 600' &>/dev/null & read </tmp/up";
+
+fn assert_ended(machine: &Machine, finished: &Finished, ending: Ending) {
+    assert_eq!(finished.ending, ending, "{}", text(finished));
+    File::open(machine.path("workspace/lock")).unwrap().try_lock().expect("the daemon should be dead");
+}
+
+#[test]
+fn a_daemon_ends_with_the_command_that_started_it() {
+    let machine = Machine::new();
+    let finished = machine.job(&Job::new(format!("{DAEMON}; flock -n lock true || echo held; sleep 600 &")));
+    assert_eq!((finished.status, text(&finished).as_str()), (0, "held\n"));
+    assert_ended(&machine, &finished, Ending::Exited);
+}
+
+#[test]
+fn a_command_is_killed_at_its_time_limit_even_if_it_has_closed_its_output() {
+    let job = Job { timeout: Duration::from_millis(500), ..Job::new("trap '' TERM; exec sleep 600 >&- 2>&-") };
+    let finished = Machine::new().job(&job);
+    assert_eq!((finished.status, finished.ending), (137, Ending::TimedOut));
+}
+
+#[test]
+fn a_command_is_killed_past_its_output_limit_and_not_at_it() {
+    let machine = Machine::new();
+    let finished = machine.job(&Job { max_output: 1000, ..Job::new(format!("{DAEMON}; yes")) });
+    assert_eq!(finished.stdout.len(), 1000);
+    assert_ended(&machine, &finished, Ending::TooMuchOutput);
+    assert_eq!(machine.job(&Job { max_output: 3, ..Job::new("printf abc") }).ending, Ending::Exited);
+}
+
+#[test]
+fn cancelling_ends_the_tree_and_keeps_the_output_so_far() {
+    let machine = Machine::new();
+    let cancel = AtomicBool::new(false);
+    let job = Job::new(format!("{DAEMON}; echo up; sleep 600"));
+    let sandbox = machine.launcher().sandbox().unwrap();
+    let finished = sandbox.run(&job, &mut |_| cancel.store(true, Ordering::Relaxed), &cancel).unwrap();
+    assert_eq!(text(&finished), "up\n");
+    assert_ended(&machine, &finished, Ending::Cancelled);
+}
