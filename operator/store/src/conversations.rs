@@ -10,6 +10,13 @@ use crate::{Store, StoreError};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ConversationId(pub(crate) i64);
 
+impl ConversationId {
+    /// A number that no other conversation of this store has had. Unlike the name, it says nothing.
+    pub fn number(self) -> u64 {
+        self.0.unsigned_abs()
+    }
+}
+
 /// What a conversation has been exposed to. Neither label is ever taken off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Labels {

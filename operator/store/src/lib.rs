@@ -19,7 +19,6 @@ pub use conversations::{ConversationId, Labels, Summary, Thread};
 pub use database::open_encrypted;
 pub use dictionary::Standing;
 pub use error::StoreError;
-pub use file_labels::OpenRun;
 pub use key::StoreKey;
 pub use ledger::{Departure, LedgerEntry, LedgerId, Return};
 

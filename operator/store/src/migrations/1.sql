@@ -31,14 +31,6 @@ CREATE TABLE local_only_files (
     path BLOB PRIMARY KEY
 ) STRICT, WITHOUT ROWID;
 
--- Commands of local-only conversations whose files are not labelled yet.
-CREATE TABLE open_runs (
-    id        INTEGER PRIMARY KEY AUTOINCREMENT,
-    workspace BLOB NOT NULL,
-    process   INTEGER NOT NULL,
-    since_ns  INTEGER NOT NULL
-) STRICT;
-
 -- Outlives its conversations: what has left cannot be taken back.
 CREATE TABLE ledger (
     id            INTEGER PRIMARY KEY,
