@@ -3,6 +3,8 @@
 use clap::{Parser, Subcommand};
 use encoding_rs::Encoding;
 
+use crate::commands;
+
 /// A private AI agent: a local model runs the tools, and the cloud only advises.
 ///
 /// With no command, opens the REPL in the current folder.
@@ -31,7 +33,10 @@ pub(crate) struct Globals {
 }
 
 #[derive(Debug, Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Prove each protection with a live probe
+    Doctor(commands::doctor::Args),
+}
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or("unknown encoding; try shift_jis, euc-jp or utf-16le")

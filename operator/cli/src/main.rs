@@ -3,17 +3,15 @@
 mod args;
 mod commands;
 mod config;
+mod dispatch;
 mod failure;
 mod home;
+mod key;
+mod roles;
 mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    let _cli = args::Cli::parse();
-    failure::report(
-        home::Home::locate().and_then(|home| config::Config::load(&home, &std::env::current_dir()?).map(drop)),
-    )
+    failure::report(roles::main())
 }

@@ -33,7 +33,9 @@ pub(crate) struct Layer {
 /// What a file may hold.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Sections {}
+pub(crate) struct Sections {
+    pub(crate) sandbox: crate::roles::SandboxSettings,
+}
 
 impl Config {
     pub(crate) fn load(home: &Home, workspace: &Path) -> Result<Self> {

@@ -14,7 +14,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 pub(crate) use inert::{inert, inert_line};
-pub(crate) use question::{NoTerminal, choose, confirm, confirm_word, prompt_line};
+pub(crate) use question::{NoTerminal, choose, confirm, confirm_strictly, confirm_word, prompt_line};
 
 /// Writes a line of results.
 pub(crate) fn result(text: impl Display) -> io::Result<()> {

@@ -19,11 +19,21 @@ pub(crate) fn confirm(question: &str) -> Result<bool, NoTerminal> {
     Ok(choose(&format!("{question} [y/n]"), &['y', 'n'])? == Some('y'))
 }
 
+/// As [`confirm`], but anything else is a no. A program can make a terminal answer it, and such an answer may end in
+/// `y`, though it never begins with one.
+pub(crate) fn confirm_strictly(question: &str) -> Result<bool, NoTerminal> {
+    Ok(ask_key(&format!("{question} [y/n]"), &['y', 'n'], true)? == Some('y'))
+}
+
 /// Asks for one of `keys`, in either case or width. Ctrl-C, Ctrl-D and Escape give `None`; other keys,
 /// Enter among them, and pasted text are ignored.
 pub(crate) fn choose(question: &str, keys: &[char]) -> Result<Option<char>, NoTerminal> {
+    ask_key(question, keys, false)
+}
+
+fn ask_key(question: &str, keys: &[char], strict: bool) -> Result<Option<char>, NoTerminal> {
     let tty = open().map_err(|_| NoTerminal)?;
-    let choice = read_key(&tty, question, keys).map_err(|_| NoTerminal)?;
+    let choice = read_key(&tty, question, keys, strict).map_err(|_| NoTerminal)?;
     let _ = writeln!(&tty, "{}", choice.unwrap_or(' '));
     Ok(choice)
 }
@@ -62,7 +72,7 @@ fn show(mut tty: &File, question: &str) -> io::Result<()> {
     write!(tty, "{style}{QUESTION_MARK} {}{style:#} ", inert(question))
 }
 
-fn read_key(mut tty: &File, question: &str, keys: &[char]) -> io::Result<Option<char>> {
+fn read_key(mut tty: &File, question: &str, keys: &[char], strict: bool) -> io::Result<Option<char>> {
     let _mode = KeyMode::enter(tty)?;
     show(tty, question)?;
     loop {
@@ -77,6 +87,7 @@ fn read_key(mut tty: &File, question: &str, keys: &[char]) -> io::Result<Option<
         match fold(typed.trim_end_matches(['\r', '\n'])).parse() {
             Ok('\x03' | '\x04' | '\x1b') => return Ok(None),
             Ok(key) if keys.contains(&key) => return Ok(Some(key)),
+            _ if strict && !typed.trim().is_empty() => return Ok(None),
             _ => {}
         }
     }

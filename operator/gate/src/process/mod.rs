@@ -15,7 +15,7 @@ mod sandbox;
 
 pub use child::{Inherit, Standing, adopt_descriptor, shell_status, spawn};
 pub use closed::Closed;
-pub use confine::{Confinement, Network, confine};
+pub use confine::{Files, Network, confine};
 pub use launcher::{Host, Launcher, Sandbox, Unattended, serve};
 pub use line::{receive, send};
 pub use policy::Policy;

@@ -7,26 +7,26 @@ use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, make_bitflags, path_beneath_rules,
 };
 
-use super::Confinement;
+use super::Files;
 use crate::process::paths::resolve;
 
 /// The newest set of rights that roles need; an older kernel enforces those that it knows. Seccomp covers sockets and
 /// signals, on every kernel.
 const RIGHTS: ABI = ABI::V5;
 
-pub(super) fn restrict(confinement: &Confinement) -> Result<(), RulesetError> {
+pub(super) fn restrict(files: &Files) -> Result<(), RulesetError> {
     let read = AccessFs::ReadFile | AccessFs::ReadDir;
     let write = AccessFs::from_all(RIGHTS) & !make_bitflags!(AccessFs::{Execute | MakeChar | MakeBlock});
-    let denied: Vec<_> = confinement.deny.iter().chain([&confinement.canary]).map(|path| resolve(path)).collect();
+    let denied: Vec<_> = files.deny.iter().chain([&files.canary]).map(|path| resolve(path)).collect();
     let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(RIGHTS))?.create()?;
-    for (paths, rights) in [(&confinement.read, read), (&confinement.write, write)] {
+    for (paths, rights) in [(&files.read, read), (&files.write, write)] {
         let mut granted = Vec::new();
         for path in paths.iter().filter_map(|path| path.canonicalize().ok()) {
             grant_around(&path, &denied, &mut granted);
         }
         ruleset = ruleset.add_rules(path_beneath_rules(granted, rights))?;
     }
-    let listed = confinement.list.iter().filter(|path| path.is_dir());
+    let listed = files.list.iter().filter(|path| path.is_dir());
     ruleset.add_rules(path_beneath_rules(listed, AccessFs::ReadDir))?.restrict_self()?;
     Ok(())
 }

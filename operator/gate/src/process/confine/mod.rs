@@ -14,7 +14,7 @@ use self::probe::Probe;
 use super::Report;
 
 /// Which sockets a role may open. Unix sockets are never among them: a daemon behind one could act for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Network {
     /// None.
     Closed,
@@ -22,11 +22,9 @@ pub enum Network {
     Open,
 }
 
-/// All that a role keeps. Where a grant and a denial overlap, the deeper path wins, and at equal depth the denial.
+/// The files that a role keeps. Where a grant and a denial overlap, the deeper path wins, and at equal depth the denial.
 #[derive(Clone, Debug)]
-pub struct Confinement {
-    /// Which sockets it may open.
-    pub network: Network,
+pub struct Files {
     /// What it may read.
     pub read: Vec<PathBuf>,
     /// Folders whose names it may list, all the way down, denials notwithstanding.
@@ -40,20 +38,21 @@ pub struct Confinement {
 }
 
 /// Confines this process, which must have no other thread yet. Each probe is run before, as its control, and after.
+/// Whatever it keeps, it can no longer start, signal or trace a process, or type into the terminal.
 ///
 /// A layer that the kernel lacks is not an error: it shows in the report, and the caller closes what that layer guards.
-pub fn confine(confinement: &Confinement) -> io::Result<Report> {
+pub fn confine(network: Network, files: Option<&Files>) -> io::Result<Report> {
     if std::fs::read_dir("/proc/self/task")?.count() > 1 {
         return Err(io::Error::other("a process with several threads cannot be confined"));
     }
-    let probe = Probe::prepare(confinement)?;
+    let probe = Probe::prepare(network, files)?;
     // No core file with secrets in it, and no reading of this memory by the user's other processes.
     set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     // Root goes on owning every file that it is granted, and loses every other power.
     let kept = CapabilitySet::DAC_OVERRIDE | CapabilitySet::FOWNER | CapabilitySet::CHOWN;
     let kept = capabilities(None)?.permitted & kept;
     set_capabilities(None, CapabilitySets { effective: kept, permitted: kept, inheritable: CapabilitySet::empty() })?;
-    files::restrict(confinement).map_err(io::Error::other)?;
-    syscalls::restrict(confinement.network)?;
+    files.map(files::restrict).transpose().map_err(io::Error::other)?;
+    syscalls::restrict(network)?;
     Ok(probe.finish())
 }

@@ -14,7 +14,7 @@ use rustix::fs::{Mode, OFlags, open};
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType, bind, listen, socket_with};
 use rustix::process::{getppid, test_kill_process};
 
-use super::{Confinement, Network};
+use super::{Files, Network};
 use crate::process::paths::resolve;
 use crate::process::{Protection, Report};
 
@@ -25,21 +25,25 @@ type Attempt = Box<dyn Fn() -> bool>;
 pub(super) struct Probe(Vec<(Protection, bool, Attempt)>);
 
 impl Probe {
-    pub(super) fn prepare(confinement: &Confinement) -> io::Result<Self> {
+    pub(super) fn prepare(network: Network, files: Option<&Files>) -> io::Result<Self> {
         let mut attempts = Vec::new();
-        if confinement.network == Network::Closed {
+        if network == Network::Closed {
             attempts.push((Protection::Tcp, or_else_opening(SocketType::STREAM, connecting())));
             attempts.push((Protection::Udp, or_else_opening(SocketType::DGRAM, sending())));
         }
         attempts.extend([
             (Protection::UnixSocket, knocking()?),
-            (Protection::Read, reading(confinement)),
-            (Protection::Write, opening(&confinement.canary, OFlags::WRONLY)),
             (Protection::Signal, Box::new(|| getppid().is_some_and(|parent| test_kill_process(parent).is_ok()))),
             (Protection::Typing, typing()?),
-            (Protection::Truncate, truncating(&confinement.canary)?),
             (Protection::Spawn, Box::new(executing)),
         ]);
+        if let Some(files) = files {
+            attempts.extend([
+                (Protection::Read, reading(files)),
+                (Protection::Write, opening(&files.canary, OFlags::WRONLY)),
+                (Protection::Truncate, truncating(&files.canary)?),
+            ]);
+        }
         Ok(Self(attempts.into_iter().map(|(protection, attempt)| (protection, attempt(), attempt)).collect()))
     }
 
@@ -75,12 +79,11 @@ fn knocking() -> io::Result<Attempt> {
 }
 
 /// The canary, and with it every denied path that exists and lies under nothing that may be listed.
-fn reading(confinement: &Confinement) -> Attempt {
-    let listed: Vec<_> = confinement.list.iter().map(|path| resolve(path)).collect();
+fn reading(files: &Files) -> Attempt {
+    let listed: Vec<_> = files.list.iter().map(|path| resolve(path)).collect();
     let may_list = |path: &Path| listed.iter().any(|listed| path.starts_with(listed)) && path.is_dir();
-    let denied = confinement.deny.iter().map(|path| resolve(path)).filter(|path| !may_list(path));
-    let attempts: Vec<_> =
-        denied.chain([confinement.canary.clone()]).map(|path| opening(&path, OFlags::RDONLY)).collect();
+    let denied = files.deny.iter().map(|path| resolve(path)).filter(|path| !may_list(path));
+    let attempts: Vec<_> = denied.chain([files.canary.clone()]).map(|path| opening(&path, OFlags::RDONLY)).collect();
     Box::new(move || attempts.iter().any(|attempt| attempt()))
 }
 

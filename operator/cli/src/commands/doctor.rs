@@ -1,0 +1,83 @@
+//! `snowclaw doctor`: starts each role and a sandbox, and shows what their probes found.
+
+use anyhow::Result;
+use serde::Serialize;
+use snowclaw_gate::process::{Check, Closed, Launcher, Report, Verdict};
+
+use crate::failure::Told;
+use crate::roles::{Launch, Role};
+use crate::{key, terminal};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// Print one line of JSON for each process, and one for the key
+    #[arg(long)]
+    json: bool,
+}
+
+/// What was found of one kind of process.
+#[derive(Serialize)]
+struct Finding {
+    process: String,
+    checks: Vec<Check>,
+    /// Why it is not started, if it is not.
+    closed: Option<String>,
+}
+
+pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
+    let roles = [Role::Operator, Role::Courier, Role::Downloader, Role::Solo, Role::VaultOwner];
+    let mut findings =
+        Vec::from(roles.map(|role| finding(role.name(), launch.probe(role), |report| role.admit(report))));
+
+    // The probe has a workspace of its own, so a folder where commands are closed says nothing about the sandbox.
+    let mut policy = launch.sandbox_policy();
+    let overlap = policy.check_workspace().err();
+    let elsewhere = overlap.as_ref().map(|_| tempfile::tempdir()).transpose()?;
+    if let Some(elsewhere) = &elsewhere {
+        policy.workspace = elsewhere.path().to_owned();
+    }
+    let sandbox = Launcher::in_process(policy)?.probe_sandbox();
+    findings.insert(1, finding("command".to_owned(), sandbox, |report| report.require(|_| true)));
+
+    let key = key::fetch(&launch.home).map(|(_, keeping)| keeping.to_string()).map_err(|error| format!("{error:#}"));
+    if args.json {
+        findings.iter().try_for_each(terminal::json)?;
+        terminal::json(&serde_json::json!({ "key": key.as_ref().ok(), "closed": key.as_ref().err() }))?;
+    } else {
+        findings.iter().try_for_each(show)?;
+        terminal::result("store")?;
+        match &key {
+            Ok(keeping) => terminal::result(format_args!("  ok      its key is {keeping}"))?,
+            Err(error) => terminal::result(format_args!("  FAILED  {error}"))?,
+        }
+    }
+    if let Some(overlap) = overlap {
+        terminal::warning(format_args!("In this folder, {overlap}."));
+    }
+    let sound = |finding: &Finding| finding.closed.is_none() && finding.checks.iter().all(held);
+    if key.is_ok() && findings.iter().all(sound) { Ok(()) } else { Err(Told(1).into()) }
+}
+
+fn finding(process: String, probed: Result<Report, Closed>, admit: impl Fn(&Report) -> Result<(), Closed>) -> Finding {
+    let checks = probed.as_ref().map(|report| report.checks().to_vec()).unwrap_or_default();
+    let closed = probed.and_then(|report| admit(&report)).err().map(|closed| match closed {
+        Closed::Unproved(_) => "it is never started, and what needs it is closed".to_owned(),
+        other => other.to_string(),
+    });
+    Finding { process, checks, closed }
+}
+
+fn show(finding: &Finding) -> Result<()> {
+    terminal::result(&finding.process)?;
+    for check in &finding.checks {
+        terminal::result(format_args!("  {:6}  {check}", if held(check) { "ok" } else { "FAILED" }))?;
+    }
+    if let Some(closed) = &finding.closed {
+        terminal::result(format_args!("  CLOSED  {closed}"))?;
+    }
+    Ok(())
+}
+
+fn held(check: &Check) -> bool {
+    check.verdict == Verdict::Held
+}

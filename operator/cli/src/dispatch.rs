@@ -1,0 +1,38 @@
+//! Which role runs each command.
+
+use anyhow::Result;
+
+use crate::args::Command;
+use crate::commands;
+use crate::failure::Usage;
+use crate::roles::{Device, Launch, Needs, VaultOwner};
+
+type Run<Context> = Box<dyn FnOnce(&Context) -> Result<()>>;
+
+/// A command, and where it runs. The launcher and the role that it starts each work this out for themselves.
+pub(crate) enum Plan {
+    Launcher(Run<Launch>),
+    Operator(Needs, Run<Device>),
+    VaultOwner(Run<VaultOwner>),
+}
+
+pub(crate) fn plan(command: Option<Command>) -> Plan {
+    let Some(command) = command else {
+        return operator(Needs::Nothing, (), |(), _| Err(Usage("name a command".to_owned()).into()));
+    };
+    match command {
+        Command::Doctor(args) => launcher(args, commands::doctor::run),
+    }
+}
+
+fn launcher<A: 'static>(args: A, run: fn(A, &Launch) -> Result<()>) -> Plan {
+    Plan::Launcher(Box::new(move |launch| run(args, launch)))
+}
+
+fn operator<A: 'static>(needs: Needs, args: A, run: fn(A, &Device) -> Result<()>) -> Plan {
+    Plan::Operator(needs, Box::new(move |device| run(args, device)))
+}
+
+fn vault_owner<A: 'static>(args: A, run: fn(A, &VaultOwner) -> Result<()>) -> Plan {
+    Plan::VaultOwner(Box::new(move |owner| run(args, owner)))
+}

@@ -1,0 +1,109 @@
+//! Where the store's key is kept: in the OS keyring where there is one, and otherwise in a file for the user alone.
+//!
+//! `store.key` holds either the key, as 64 hex digits, or `keyring` and the name of its entry there. The choice is made
+//! once. A key that cannot be fetched is an error and never a reason to make another, which would orphan the store.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::{env, fmt};
+
+use anyhow::{Context, Result, bail};
+use secrecy::{ExposeSecret, SecretString};
+use snowclaw_store::StoreKey;
+
+use crate::home::Home;
+use crate::roles::private_folder;
+use crate::terminal;
+
+const SERVICE: &str = "snowclaw";
+const IN_KEYRING: &str = "keyring ";
+
+/// Where a key is.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Keeping {
+    Keyring,
+    File(PathBuf),
+}
+
+/// The store's key, which is made if there is no store yet.
+pub(crate) fn fetch(home: &Home) -> Result<(StoreKey, Keeping)> {
+    let file = home.key_file();
+    if !file.exists() {
+        create(home).with_context(|| format!("no key can be made in {}", home.root().display()))?;
+    }
+    let text = fs::read_to_string(&file).with_context(|| format!("{} cannot be read", file.display()))?;
+    let text = SecretString::from(text);
+    if let Some(name) = text.expose_secret().strip_prefix(IN_KEYRING) {
+        let key = from_keyring(name.trim()).context(
+            "the store's key is in the OS keyring, which did not give it; unlock the keyring in a desktop session",
+        )?;
+        return Ok((key, Keeping::Keyring));
+    }
+    let key = StoreKey::from_hex(text.expose_secret())
+        .with_context(|| format!("{} is damaged; restore it from a backup", file.display()))?;
+    if fs::metadata(&file)?.permissions().mode() & 0o077 != 0 {
+        fs::set_permissions(&file, Permissions::from_mode(0o600))?;
+        terminal::warning(format_args!("Others could read {}. Now only you can.", file.display()));
+    }
+    Ok((key, Keeping::File(file)))
+}
+
+impl fmt::Display for Keeping {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Keyring => f.write_str("in the OS keyring"),
+            Self::File(path) => write!(f, "in the file {}, on the same disk as the store", path.display()),
+        }
+    }
+}
+
+fn create(home: &Home) -> Result<()> {
+    private_folder(home.root())?;
+    // Two first starts must agree on one key.
+    let root = File::open(home.root())?;
+    root.lock()?;
+    let file = home.key_file();
+    if fs::symlink_metadata(&file).is_ok() {
+        return Ok(());
+    }
+    if holds_a_database(&home.store_dir())? {
+        bail!(
+            "{} is missing, and the store in {} opens with no other. Restore it, or move the store away to start anew",
+            file.display(),
+            home.store_dir().display()
+        );
+    }
+    let key = StoreKey::generate()?.expose_hex();
+    let mut draft = tempfile::NamedTempFile::new_in(home.root())?;
+    match into_keyring(&key) {
+        Some(name) => writeln!(draft, "{IN_KEYRING}{name}")?,
+        None => writeln!(draft, "{}", key.expose_secret())?,
+    }
+    draft.as_file().sync_all()?;
+    draft.persist_noclobber(file)?;
+    Ok(root.sync_all()?)
+}
+
+fn holds_a_database(store_dir: &Path) -> io::Result<bool> {
+    match fs::read_dir(store_dir) {
+        Ok(entries) => Ok(entries.flatten().any(|entry| entry.path().extension().is_some_and(|end| end == "db"))),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(error),
+    }
+}
+
+/// The name of the new entry, if there is a keyring and it gives the key back.
+fn into_keyring(key: &SecretString) -> Option<String> {
+    env::var_os("DBUS_SESSION_BUS_ADDRESS")?;
+    // Random, so that homes can be moved and never share an entry.
+    let name = format!("store-{}", StoreKey::generate().ok()?.expose_hex().expose_secret().get(..16)?);
+    keyring::Entry::new(SERVICE, &name).ok()?.set_password(key.expose_secret()).ok()?;
+    (from_keyring(&name).ok()?.expose_hex().expose_secret() == key.expose_secret()).then_some(name)
+}
+
+fn from_keyring(name: &str) -> Result<StoreKey> {
+    let hex = SecretString::from(keyring::Entry::new(SERVICE, name)?.get_password()?);
+    Ok(StoreKey::from_hex(hex.expose_secret())?)
+}

@@ -1,0 +1,114 @@
+//! The two roles that run the user's command on the user's terminal: what the launcher sends each, and the context
+//! that it makes of that.
+
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
+use std::{env, thread};
+
+use anyhow::Result;
+use secrecy::{ExposeSecret, SecretString};
+use snowclaw_gate::process::{self, Launcher, Protection};
+use snowclaw_store::StoreKey;
+
+use super::attendant::Attendant;
+use super::foreground::Foreground;
+use super::user_shell::FROM_THE_REPL;
+use super::{Launch, Role};
+use crate::args::Globals;
+use crate::config::Config;
+use crate::failure::Refused;
+use crate::home::Home;
+use crate::terminal;
+
+/// What the launcher must fetch or build before the operator starts, since the operator cannot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Needs {
+    Nothing,
+    Lexicons,
+    /// And the lexicons.
+    Models,
+}
+
+/// The context of a command in the operator role.
+pub(crate) struct Device {
+    pub(crate) home: Home,
+    pub(crate) workspace: PathBuf,
+    pub(crate) config: Config,
+    pub(crate) globals: Globals,
+    pub(crate) key: StoreKey,
+    pub(crate) launcher: Launcher,
+    cancel: OnceLock<Arc<AtomicBool>>,
+}
+
+/// The context of a command in the vault owner's role.
+pub(crate) struct VaultOwner {
+    pub(crate) home: Home,
+    pub(crate) globals: Globals,
+    pub(crate) key: StoreKey,
+}
+
+/// Starts the operator, and serves it until it ends.
+pub(super) fn launch_operator(launch: &Launch, needs: Needs) -> Result<()> {
+    let key = launch.key()?;
+    let _ = needs;
+    let operator = launch.start(Role::Operator)?;
+    if operator.report.require(|protection| matches!(protection, Protection::Read | Protection::Write)).is_err() {
+        terminal::warning(
+            "This kernel does not confine files (Landlock), so the cloud route and downloads are closed. \
+             `snowclaw doctor` shows what holds.",
+        );
+    }
+    let operator = Foreground::new(operator)?;
+    let line = operator.running.line.try_clone()?;
+    send_key(&line, key)?;
+
+    let (policy, attendant) = (launch.sandbox_policy(), Attendant::new(launch.clone(), operator.handle()));
+    thread::Builder::new().spawn(move || process::serve(&line, policy, attendant))?;
+    operator.wait()
+}
+
+/// Starts the vault's owner, and waits for it.
+pub(super) fn launch_vault_owner(launch: &Launch) -> Result<()> {
+    if env::var_os(FROM_THE_REPL).is_some() {
+        let why = "the vault does not open from the REPL, whose terminal the agent shares; use another terminal";
+        return Err(Refused(why.to_owned()).into());
+    }
+    let key = launch.key()?;
+    let owner = Foreground::new(launch.start(Role::VaultOwner)?)?;
+    send_key(&owner.running.line, key)?;
+    owner.wait()
+}
+
+impl Device {
+    pub(super) fn join(line: UnixStream, home: Home, workspace: PathBuf, globals: Globals) -> Result<Self> {
+        let key = receive_key(&line)?;
+        let config = Config::load(&home, &workspace)?;
+        Ok(Self { home, workspace, config, globals, key, launcher: Launcher::new(line), cancel: OnceLock::new() })
+    }
+
+    /// The flag that Ctrl-C sets. Until it is first asked for, Ctrl-C ends the process.
+    pub(crate) fn cancel(&self) -> &AtomicBool {
+        self.cancel.get_or_init(|| {
+            let flag = Arc::default();
+            // Registering fails only for signals that cannot be caught.
+            let _ = signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::clone(&flag));
+            flag
+        })
+    }
+}
+
+impl VaultOwner {
+    pub(super) fn join(line: &UnixStream, home: Home, globals: Globals) -> Result<Self> {
+        Ok(Self { key: receive_key(line)?, home, globals })
+    }
+}
+
+fn send_key(line: &UnixStream, key: StoreKey) -> Result<()> {
+    Ok(process::send(line, &key.expose_hex().expose_secret())?)
+}
+
+fn receive_key(line: &UnixStream) -> Result<StoreKey> {
+    Ok(StoreKey::from_hex(process::receive::<SecretString>(line)?.expose_secret())?)
+}

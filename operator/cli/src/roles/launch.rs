@@ -1,0 +1,159 @@
+//! The launcher: the first process, and the only one that is not confined.
+
+use std::ffi::OsString;
+use std::fs::{DirBuilder, File};
+use std::io::{self, IsTerminal};
+use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::{env, thread};
+
+use anyhow::{Result, bail};
+use rustix::fs::{Mode, OFlags, open};
+use rustix::process::{DumpableBehavior, set_dumpable_behavior};
+use snowclaw_gate::process::{self, Closed, Inherit, Policy, Report, Standing};
+use snowclaw_store::StoreKey;
+
+use super::{LAST_STAGE, ROLE_FLAG, Role, grants};
+use crate::args::Globals;
+use crate::config::Config;
+use crate::failure::Told;
+use crate::home::Home;
+use crate::key;
+
+/// The context of a command that runs in the launcher. Such a command is the owner's own, and leaves the network and
+/// all untrusted input to the roles that it starts.
+#[derive(Clone, Debug)]
+pub(crate) struct Launch {
+    pub(crate) home: Home,
+    pub(crate) workspace: PathBuf,
+    pub(crate) config: Config,
+    pub(crate) globals: Globals,
+}
+
+/// A role that has been started. It is killed when this is dropped, or when the launcher ends.
+#[derive(Debug)]
+pub(crate) struct Running {
+    /// For its orders, and for whatever else the two have to say.
+    pub(crate) line: UnixStream,
+    pub(super) report: Report,
+    pub(super) process: Process,
+}
+
+#[derive(Debug)]
+pub(super) struct Process(pub(super) Child);
+
+impl Launch {
+    pub(super) fn new(globals: Globals) -> Result<Self> {
+        // It holds the store's key. This keeps the roles out of its memory even where there is no Landlock.
+        set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+        let (home, workspace) = (Home::locate()?, super::workspace()?);
+        let config = Config::load(&home, &workspace)?;
+        Ok(Self { home, workspace, config, globals })
+    }
+
+    /// The store's key, made on first use.
+    pub(crate) fn key(&self) -> Result<StoreKey> {
+        Ok(key::fetch(&self.home)?.0)
+    }
+
+    /// Starts a role, and returns once it has proved its confinement.
+    pub(crate) fn start(&self, role: Role) -> Result<Running, Closed> {
+        let running = self.spawn(role)?;
+        role.admit(&running.report)?;
+        process::send(&running.line, &())?;
+        Ok(running)
+    }
+
+    /// A stream to a fresh courier, which ends when the stream is closed.
+    pub(crate) fn courier(&self) -> Result<UnixStream, Closed> {
+        let Running { line, mut process, .. } = self.start(Role::Courier)?;
+        thread::Builder::new().spawn(move || process.0.wait())?;
+        Ok(line)
+    }
+
+    /// What a role's probes find. The role is given no work.
+    pub(crate) fn probe(&self, role: Role) -> Result<Report, Closed> {
+        Ok(self.spawn(role)?.report)
+    }
+
+    /// What every command is held to. A project's files have no say in it.
+    pub(crate) fn sandbox_policy(&self) -> Policy {
+        let mut policy = Policy::new(&self.workspace, grants::state(&self.home));
+        policy.read_only.push(self.home.models_dir().to_owned());
+        policy.tools.extend(self.config.user.sections.sandbox.paths.iter().map(|path| path.0.clone()));
+        let own_hooks = self.home.config_file().with_file_name("hooks");
+        policy.read_only.push(own_hooks.clone());
+        policy.tools.extend(env::home_dir().map(|home| home.join(".claude/hooks")).into_iter().chain([own_hooks]));
+        policy.last_stage = Some([ROLE_FLAG, LAST_STAGE].map(OsString::from).into());
+        policy
+    }
+
+    fn spawn(&self, role: Role) -> Result<Running, Closed> {
+        let own = grants::own_folder(role, &self.home);
+        let temp = if own == self.home.store_dir() { own.join("tmp") } else { own };
+        // Landlock can grant only what exists.
+        for folder in [self.home.root(), &temp] {
+            private_folder(folder).map_err(|error| Closed::Failed(format!("{}: {error}", folder.display())))?;
+        }
+        File::create(grants::canary(&self.home))?;
+
+        let (line, theirs) = UnixStream::pair()?;
+        // Not by its path: a command may have replaced the file there.
+        let mut command = Command::new("/proc/self/exe");
+        command.arg0("snowclaw").args([ROLE_FLAG, &role.name(), &theirs.as_raw_fd().to_string()]);
+        command.env_clear().envs(env::vars_os().filter(|(name, _)| grants::keeps_variable(role, name)));
+        command.env("TMPDIR", temp);
+        let (standing, inherit) = match role {
+            Role::Operator => (Standing::Foreground, Inherit::Files),
+            Role::VaultOwner => (Standing::Foreground, Inherit::Everything),
+            Role::Courier | Role::Downloader | Role::Solo => (Standing::Detached, Inherit::Nothing),
+        };
+        if standing == Standing::Foreground {
+            command.args(env::args_os().skip(1));
+        } else {
+            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(write_only_stderr());
+        }
+        let process = Process(process::spawn(command, standing, inherit, &[theirs.as_fd()])?);
+        drop(theirs);
+        let report =
+            process::receive(&line).map_err(|_| Closed::Failed(format!("the {} did not start", role.name())))?;
+        Ok(Running { line, report, process })
+    }
+}
+
+impl Running {
+    /// Waits for the role to end. A role that fails has told the user why.
+    pub(crate) fn wait(mut self) -> Result<()> {
+        let status = self.process.0.wait()?;
+        match status.code() {
+            Some(0) => Ok(()),
+            Some(code) => Err(Told(u8::try_from(code).unwrap_or(1)).into()),
+            None => bail!("a process of SnowClaw's ended with {status}"),
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// Makes a folder, and those above it, for the user alone.
+pub(crate) fn private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Through an inherited terminal, a role with the network could read what the user types to the operator.
+fn write_only_stderr() -> Stdio {
+    if !io::stderr().is_terminal() {
+        return Stdio::inherit();
+    }
+    let reopened = open("/proc/self/fd/2", OFlags::WRONLY | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty());
+    reopened.map_or_else(|_| Stdio::null(), Stdio::from)
+}

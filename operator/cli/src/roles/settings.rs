@@ -1,0 +1,34 @@
+//! The `[sandbox]` section of `config.toml`.
+
+use std::env;
+use std::path::{Component, PathBuf};
+
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SandboxSettings {
+    /// Further files and folders that commands may read.
+    pub(super) paths: Vec<FullPath>,
+}
+
+/// An absolute path, which may have been written from `~`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "PathBuf")]
+pub(super) struct FullPath(pub(super) PathBuf);
+
+impl TryFrom<PathBuf> for FullPath {
+    type Error = &'static str;
+
+    fn try_from(path: PathBuf) -> Result<Self, Self::Error> {
+        let path = match path.strip_prefix("~") {
+            Ok(rest) => env::home_dir().ok_or("there is no home folder for `~` to stand for")?.join(rest),
+            Err(_) => path,
+        };
+        if !path.is_absolute() || path.parent().is_none() || path.components().any(|part| part == Component::ParentDir)
+        {
+            return Err("a path must begin with `/` or `~/`, hold no `..`, and not be `/` itself");
+        }
+        Ok(Self(path))
+    }
+}
