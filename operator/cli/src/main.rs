@@ -1,4 +1,5 @@
 //! A private AI agent: a local model runs the tools, and the cloud only advises.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod args;
 mod commands;

@@ -1,1 +1,6 @@
 //! End-to-end tests of the real binaries, a module a topic.
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod doctor;
+mod intruder;
+mod roles;

@@ -37,6 +37,7 @@ pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
         policy.workspace = elsewhere.path().to_owned();
     }
     let sandbox = Launcher::in_process(policy)?.probe_sandbox();
+    let forbidden = matches!(sandbox, Err(Closed::NamespacesForbidden(_)));
     findings.insert(1, finding("command".to_owned(), sandbox, |report| report.require(|_| true)));
 
     let key = key::fetch(&launch.home).map(|(_, keeping)| keeping.to_string()).map_err(|error| format!("{error:#}"));
@@ -50,6 +51,9 @@ pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
             Ok(keeping) => terminal::result(format_args!("  ok      its key is {keeping}"))?,
             Err(error) => terminal::result(format_args!("  FAILED  {error}"))?,
         }
+    }
+    if forbidden {
+        terminal::warning(apparmor_advice()?);
     }
     if let Some(overlap) = overlap {
         terminal::warning(format_args!("In this folder, {overlap}."));
@@ -76,6 +80,15 @@ fn show(finding: &Finding) -> Result<()> {
         terminal::result(format_args!("  CLOSED  {closed}"))?;
     }
     Ok(())
+}
+
+/// The profile names this one executable, where the usual advice lifts the restriction for the whole machine.
+fn apparmor_advice() -> Result<String> {
+    Ok(format!(
+        "On Ubuntu, save this as /etc/apparmor.d/snowclaw and run `sudo apparmor_parser -r` on that file:\n\n\
+         abi <abi/4.0>,\nprofile snowclaw \"{}\" flags=(unconfined) {{\n  userns,\n}}",
+        std::env::current_exe()?.display()
+    ))
 }
 
 fn held(check: &Check) -> bool {

@@ -29,6 +29,8 @@ pub(crate) enum Needs {
     Lexicons,
     /// And the lexicons.
     Models,
+    /// The models, and an empty workspace that is removed afterwards. The current folder stays as it is.
+    Scratch,
 }
 
 /// The context of a command in the operator role.
@@ -53,6 +55,15 @@ pub(crate) struct VaultOwner {
 pub(super) fn launch_operator(launch: &Launch, needs: Needs) -> Result<()> {
     let key = launch.key()?;
     let _ = needs;
+    for layer in launch.config.project.iter().filter(|layer| !layer.sections.sandbox.paths.is_empty()) {
+        let file = layer.path.display();
+        terminal::warning(format_args!(
+            "{file}: `[sandbox] paths` is ignored; it counts only in your own config.toml."
+        ));
+    }
+    let scratch = (needs == Needs::Scratch).then(tempfile::tempdir).transpose()?;
+    let workspace = scratch.as_ref().map_or(launch.workspace.as_path(), |scratch| scratch.path()).canonicalize()?;
+    let launch = &Launch { workspace, ..launch.clone() };
     let operator = launch.start(Role::Operator)?;
     if operator.report.require(|protection| matches!(protection, Protection::Read | Protection::Write)).is_err() {
         terminal::warning(

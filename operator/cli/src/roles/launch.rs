@@ -17,7 +17,7 @@ use rustix::process::{DumpableBehavior, set_dumpable_behavior};
 use snowclaw_gate::process::{self, Closed, Inherit, Policy, Report, Standing};
 use snowclaw_store::StoreKey;
 
-use super::{LAST_STAGE, ROLE_FLAG, Role, grants};
+use super::{LAST_STAGE, ROLE_FLAG, Role, WORKSPACE, grants};
 use crate::args::Globals;
 use crate::config::Config;
 use crate::failure::Told;
@@ -105,8 +105,14 @@ impl Launch {
         // Not by its path: a command may have replaced the file there.
         let mut command = Command::new("/proc/self/exe");
         command.arg0("snowclaw").args([ROLE_FLAG, &role.name(), &theirs.as_raw_fd().to_string()]);
-        command.env_clear().envs(env::vars_os().filter(|(name, _)| grants::keeps_variable(role, name)));
-        command.env("TMPDIR", temp);
+        // Unless the user says otherwise, the engine's idle threads soon give way on a busy machine.
+        command.env_clear().env("GOMP_SPINCOUNT", "20000");
+        command.envs(env::vars_os().filter(|(name, _)| grants::keeps_variable(role, name)));
+        command.env(WORKSPACE, &self.workspace);
+        // The vault's owner leaves nothing where the operator can write.
+        if role != Role::VaultOwner {
+            command.env("TMPDIR", temp);
+        }
         let (standing, inherit) = match role {
             Role::Operator => (Standing::Foreground, Inherit::Files),
             Role::VaultOwner => (Standing::Foreground, Inherit::Everything),

@@ -31,6 +31,9 @@ use crate::home::Home;
 
 const ROLE_FLAG: &str = "--role";
 
+/// Tells a role its workspace. The launcher always sets it, and never reads it.
+const WORKSPACE: &str = "SNOWCLAW_WORKSPACE";
+
 /// Not a role with a line: the launcher's last step inside a command's sandbox.
 const LAST_STAGE: &str = "sandbox";
 
@@ -92,7 +95,8 @@ pub(crate) fn main() -> Result<()> {
 fn play<'a>(role: Role, line: UnixStream, arguments: impl Iterator<Item = &'a OsString>) -> Result<()> {
     // Started through `/proc/self/exe`, it would be listed as `exe`.
     rustix::thread::set_name(c"snowclaw")?;
-    let (home, workspace) = (Home::locate()?, workspace()?);
+    let home = Home::locate()?;
+    let workspace = env::var_os(WORKSPACE).map_or_else(workspace, |path| Ok(path.into()))?;
     confine(role, &home, &workspace, &line)?;
     match role {
         Role::Operator | Role::VaultOwner => {

@@ -14,10 +14,10 @@ pub enum Closed {
     NotInstalled(String),
     /// The system forbids unprivileged namespaces. Holds bubblewrap's own words.
     #[error(
-        "commands are closed: this system does not let bubblewrap make a sandbox ({0}). On Ubuntu, give \
-         /usr/bin/bwrap an AppArmor profile that allows `userns`; in Docker, start the container with `--security-opt \
-         seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`. Until then, \
-         run commands yourself with `!command`"
+        "commands are closed: this system does not let bubblewrap make a sandbox ({0}). On Ubuntu, `snowclaw doctor` \
+         prints an AppArmor profile that allows it for SnowClaw alone. In Docker, start the container with \
+         `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt \
+         systempaths=unconfined`. Until then, run commands yourself with `!command`"
     )]
     NamespacesForbidden(String),
     /// The sandbox could not be built, for another reason.

@@ -2,7 +2,7 @@
 //!
 //! No executable is at hand for the last stage, so this is the sandbox of kernels before Landlock ABI 9. The
 //! end-to-end tests cover the other.
-#![allow(clippy::disallowed_methods, clippy::unwrap_used, reason = "tests listen, start processes and fail loudly")]
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod egress;
 mod everyday;
