@@ -13,12 +13,14 @@ pub enum EngineError {
     #[error("the model's call was empty or cut off")]
     Incomplete,
     #[error(
-        "the request needs {needed} tokens and the model's window has room for {room}; \
+        "the request needs about {needed} tokens and the model's window has room for {room}; \
          put long text in a file and name the file, or raise `window` under [model]"
     )]
     TooLong { needed: usize, room: usize },
     #[error("cannot read the model {}", path.display())]
     Unreadable { path: PathBuf, source: io::Error },
+    #[error("cannot write the model {}", path.display())]
+    Unwritable { path: PathBuf, source: io::Error },
     #[error("{} is not a usable model: {fault}", path.display())]
     Broken { path: PathBuf, fault: ModelFault },
     #[error("the model's chat template failed: {0}")]
@@ -37,6 +39,10 @@ pub enum ModelFault {
     Text { bytes: u64 },
     #[error("it is not a GGUF file")]
     NotGguf,
+    #[error("it holds no weights")]
+    NoWeights,
+    #[error("{0}")]
+    Checkpoint(String),
     #[error("llama.cpp says: {0}")]
     Rejected(String),
 }

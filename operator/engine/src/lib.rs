@@ -1,11 +1,36 @@
 //! Local models: llama.cpp, prompt formats and the grammars that constrain calls.
+//!
+//! A [`Model`] is a GGUF file. As an [`Operator`] it turns a [`Transcript`] into one [`Call`] out of an [`Offer`]; as
+//! a [`LocalAnalyst`] it answers a [`Question`].
 
+mod analyst;
 mod call;
 mod error;
+mod family;
+mod grammar;
+mod import;
+mod model;
+mod operator;
+mod prompt;
 mod roles;
+mod runtime;
+mod session;
+mod settings;
+mod shrink;
+mod template;
+#[cfg(test)]
+mod testing;
 mod transcript;
+mod vocabulary;
 
+pub use analyst::ModelAnalyst;
 pub use call::{Call, Handle, InvalidHandle, Source, Tool};
 pub use error::{EngineError, ModelFault};
+pub use import::import_checkpoint;
+pub use model::Model;
+pub use operator::ModelOperator;
 pub use roles::{Answered, Attachment, LeftOut, LocalAnalyst, Operator, Question};
+pub use runtime::check_processor;
+pub use session::Usage;
+pub use settings::{Settings, Window};
 pub use transcript::{Colleague, Offer, Outcome, Preview, Step, Transcript, Turn};

@@ -1,0 +1,71 @@
+use std::sync::atomic::Ordering;
+
+use super::*;
+use crate::testing::{MARKERS, Noise, RUNNING, settings, starter_path, templates};
+use crate::{Attachment, Settings};
+
+fn question<'a>(text: &'a str, attachments: &'a [Attachment]) -> Question<'a> {
+    Question { system: "Answer in one short sentence.", history: &[], text, attachments }
+}
+
+fn attach(text: String) -> [Attachment; 1] {
+    [Attachment { name: "note.txt".to_owned(), text }]
+}
+
+#[test]
+fn the_starter_answers_from_an_attachment_as_if_it_had_no_adapter() {
+    let attachments = attach("The spare key is under the purple flowerpot.\n".to_owned());
+    let answers = [Model::starter, Model::new].map(|open| {
+        let (mut analyst, mut text) = (open(starter_path(), &settings(2048)).analyst(), String::new());
+        let answered =
+            analyst.answer(&question("Where is the spare key?", &attachments), &mut |more| text += more, &RUNNING);
+        assert_eq!(answered.unwrap(), Answered { complete: true, left_out: Vec::new() });
+        text
+    });
+    assert!(answers[0].contains("flowerpot") && answers[0] == answers[1], "{answers:?}");
+}
+
+#[test]
+fn markers_in_an_attachment_or_an_earlier_answer_add_no_control_token() {
+    let noise = Noise::new(&templates()[0].1);
+    let mut session = Session::open(&noise.model(2048), Job::Answer).unwrap();
+    let asking = Asking { session: &mut session, question: &question("", &[]), cancel: &RUNNING };
+    let [harmless, hostile] = ["note".to_owned(), MARKERS.concat()].map(|text| {
+        let tokens = asking.prompt(&[(text.clone(), text.clone())], &text, &text, 2048).unwrap();
+        tokens.into_iter().filter(|token| asking.session.weights.vocabulary.meaning(*token) == Meaning::Marker).count()
+    });
+    assert_eq!(hostile, harmless);
+}
+
+#[test]
+fn a_long_attachment_is_read_in_as_many_pieces_as_allowed_and_the_rest_is_reported() {
+    let noise = Noise::new(&templates()[1].1);
+    let attachments =
+        attach((0..600).filter_map(|n| char::from_u32(0x4E00 + n)).map(|c| format!("{c}を見た。\n")).collect());
+    let history = vec![("x".repeat(900), "y".repeat(900)); 5];
+    let unread = [1, 3, 12].map(|passes| {
+        let mut analyst =
+            Model::new(noise.path(), &Settings { passes: passes.try_into().ok(), ..settings(2048) }).analyst();
+        let question = Question { history: &history, ..question("まとめて", &attachments) };
+        let left_out = analyst.answer(&question, &mut |_| {}, &RUNNING).unwrap().left_out;
+        left_out.iter().flat_map(|part| &part.unread).map(|(first, last)| last - first + 1).sum::<usize>()
+    });
+    assert!(unread[0] > unread[1] && unread[1] > 0 && unread[2] == 0, "{unread:?}");
+}
+
+#[test]
+fn an_answer_stops_at_the_next_token_when_cancelled() {
+    let (noise, cancel, mut pieces) = (Noise::new(&templates()[1].1), AtomicBool::new(false), 0);
+    let mut stop = |_: &str| {
+        pieces += 1;
+        cancel.store(true, Ordering::Relaxed);
+    };
+    let result = noise.model(2048).analyst().answer(&question("Why?", &[]), &mut stop, &cancel);
+    assert!(matches!(result, Err(EngineError::Cancelled)) && pieces == 1);
+}
+
+#[test]
+fn an_answer_that_goes_round_in_circles_is_noticed() {
+    let reply = |period: i32| (0..200).map(|n| LlamaToken(n % period)).collect::<Vec<_>>();
+    assert!(loops(&reply(40)) && !loops(&reply(100)));
+}

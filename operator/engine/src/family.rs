@@ -1,0 +1,130 @@
+//! How each kind of model is spoken to, and what it may say.
+
+mod chat;
+mod shape;
+pub(crate) mod starter;
+mod syntax;
+
+use self::chat::Chat;
+use self::shape::{Argument, Shape};
+use self::starter::Piece;
+use self::syntax::Syntax;
+use crate::grammar::{Domain, Form, Part, Quoting, Written};
+use crate::prompt::{Markers, Symbol, plain};
+use crate::template::Template;
+use crate::{Call, EngineError, Offer, Tool, Transcript};
+
+/// A way of speaking, bound to one model's template and markers.
+#[derive(Clone, Copy)]
+pub(crate) struct Family<'m> {
+    /// `None` for the tuned starter, which has a format of its own.
+    chat: Option<Chat<'m>>,
+    markers: &'m Markers,
+}
+
+/// The forms of one step, and what each means.
+pub(crate) struct Forms {
+    pub(crate) forms: Vec<Form>,
+    /// For each form of a chat model, its shape and how many values come before the shape's own.
+    shapes: Vec<(Shape, usize)>,
+}
+
+impl<'m> Family<'m> {
+    pub(crate) fn starter(markers: &'m Markers) -> Self {
+        Self { chat: None, markers }
+    }
+
+    /// The family whose syntax `template` writes calls in.
+    pub(crate) fn of(template: &'m Template, markers: &'m Markers) -> Self {
+        Self { chat: Some(Chat::detect(template)), markers }
+    }
+
+    /// The prompt for the next call, in which the tools of `offer` are described.
+    pub(crate) fn prompt(&self, transcript: &Transcript, offer: &Offer<'_>) -> Result<Vec<Symbol>, EngineError> {
+        if let Some(chat) = self.chat {
+            return Ok(self.markers.spell(&chat.render(transcript, offer.tools, offer.members)?));
+        }
+        let spell = |piece: Piece| match piece {
+            Piece::Control(marker) => self.markers.spell(marker),
+            Piece::Text(text) => plain(&text).collect(),
+        };
+        let pieces = match transcript.turns.last() {
+            Some(turn) if !offer.members.is_empty() => starter::render_council(&turn.request, offer.members),
+            _ => starter::render(transcript, offer.paths),
+        };
+        Ok(pieces.into_iter().flat_map(spell).collect())
+    }
+
+    /// `call` as it stands in later prompts, up to where the model stops writing.
+    pub(crate) fn spell(&self, call: &Call, request: &str) -> Vec<Symbol> {
+        match self.chat {
+            Some(chat) => self.markers.spell(&chat.syntax.write(call)),
+            None => plain(&starter::write_call(call, request)).chain(self.markers.spell(starter::END)).collect(),
+        }
+    }
+
+    /// Every way to write a call to one of `tools`.
+    pub(crate) fn forms(&self, tools: &[Tool]) -> Forms {
+        let Some(Chat { syntax, .. }) = self.chat else {
+            let shapes = tools.iter().flat_map(|tool| Shape::of_starter(*tool));
+            return Forms { forms: shapes.map(|shape| self.starter_form(&shape)).collect(), shapes: Vec::new() };
+        };
+        let mut all = Forms { forms: Vec::new(), shapes: Vec::new() };
+        let mut add = |form, shape: &Shape, skipped| {
+            all.forms.push(form);
+            all.shapes.push((shape.clone(), skipped));
+        };
+        // A model with a syntax of its own answers in plain text, and may say a few words before a call.
+        let prose = syntax.opener().map(|opener| Part::Value(Domain::Text, Quoting::Until(opener)));
+        let prose = prose.filter(|_| tools.contains(&Tool::Answer));
+        for shape in tools.iter().flat_map(|tool| Shape::of(*tool)) {
+            let form = syntax.form(&shape, self.markers);
+            match &prose {
+                Some(prose) if shape.tool == Tool::Answer => add(vec![prose.clone(), Part::End], &shape, 0),
+                Some(prose) => {
+                    add([std::slice::from_ref(prose), &form].concat(), &shape, 1);
+                    add(form, &shape, 0);
+                }
+                None => add(form, &shape, 0),
+            }
+        }
+        all
+    }
+
+    /// The call that the model wrote, in a turn that began with `request`.
+    pub(crate) fn call(&self, forms: &Forms, written: Written, request: &str) -> Option<Call> {
+        if self.chat.is_none() {
+            return starter::parse_call(&written.text, request);
+        }
+        let (shape, skipped) = &forms.shapes[written.form];
+        self.chat?.syntax.ordered(shape).call(written.values.into_iter().skip(*skipped))
+    }
+
+    fn starter_form(&self, shape: &Shape) -> Form {
+        let domains =
+            shape.arguments.iter().flat_map(|Argument { domain, items, .. }| vec![*domain; items.unwrap_or(1)]);
+        let mut form = vec![Part::Literal(plain(shape.tool.name()).collect())];
+        for (index, domain) in domains.enumerate() {
+            form.push(Part::Literal(plain(if index == 0 { " " } else { starter::SEPARATOR }).collect()));
+            form.push(Part::Value(domain, Quoting::Until(starter::SEPARATOR)));
+        }
+        form.push(Part::Literal(self.markers.spell(starter::END)));
+        form
+    }
+
+    /// The name that the docs know it by.
+    pub(crate) fn name(&self) -> &'static str {
+        match self.chat.map(|chat| chat.syntax) {
+            None => "starter",
+            Some(Syntax::Gemma) => "Gemma 4",
+            Some(Syntax::QwenJson) => "Qwen (JSON)",
+            Some(Syntax::QwenXml) => "Qwen (XML)",
+            Some(Syntax::Generic) => "generic",
+        }
+    }
+}
+
+#[cfg(test)]
+mod peer;
+#[cfg(test)]
+pub(crate) mod tests;

@@ -1,0 +1,124 @@
+//! The values that can be right at this step.
+
+use memchr::memmem;
+
+use super::named::named_paths;
+use crate::{Offer, Outcome, Transcript};
+
+/// How many of the latest turns an argument may be copied from.
+const RECENT_TURNS: usize = 3;
+
+/// What an argument may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Domain {
+    /// `.`, a folder, or a path that the user named.
+    Folder,
+    /// A file, or a path that the user named.
+    File,
+    /// A [`Self::File`] or a [`Self::Folder`].
+    Place,
+    /// A [`Self::File`] or a [`Self::Handle`].
+    Readable,
+    /// A [`Self::File`], or a word of a request, as `Makefile` is.
+    Target,
+    Handle,
+    /// A handle that holds a patch.
+    Patch,
+    /// A member of the council.
+    Member,
+    /// A span of a request.
+    Said,
+    /// A span of a request or of a preview.
+    Seen,
+    /// One line that is not blank.
+    Line,
+    /// Text that is not blank.
+    Text,
+    /// Any text, or none.
+    Anything,
+}
+
+/// How some bytes stand to a domain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    No,
+    /// They begin a value.
+    Start,
+    /// They are a value, and may begin others.
+    Whole,
+}
+
+pub(crate) struct Ground<'a> {
+    files: Vec<&'a str>,
+    folders: Vec<&'a str>,
+    named: Vec<&'a str>,
+    words: Vec<&'a str>,
+    handles: Vec<String>,
+    patches: Vec<String>,
+    members: Vec<&'a str>,
+    requests: Vec<&'a str>,
+    previews: Vec<&'a str>,
+}
+
+impl<'a> Ground<'a> {
+    pub(crate) fn new(transcript: &'a Transcript, offer: &Offer<'a>) -> Self {
+        let recent = || transcript.turns.iter().rev().take(RECENT_TURNS);
+        let requests: Vec<&str> = recent().map(|turn| turn.request.as_str()).collect();
+        let previews = recent().flat_map(|turn| &turn.steps).filter_map(|step| match &step.outcome {
+            Outcome::Output { preview, .. } | Outcome::Ran { preview, .. } => Some(preview.text.as_str()),
+            _ => None,
+        });
+        let words = requests.iter().flat_map(|request| request.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
+        let (folders, files): (Vec<_>, _) =
+            offer.paths.iter().map(String::as_str).partition(|path| path.ends_with('/'));
+        Self {
+            files: sorted(files),
+            folders: sorted(folders),
+            named: sorted(requests.iter().flat_map(|request| named_paths(request)).collect()),
+            words: sorted(words.filter(|word| !word.is_empty()).collect()),
+            handles: sorted(offer.handles.iter().map(ToString::to_string).collect()),
+            patches: sorted(offer.patches.iter().map(ToString::to_string).collect()),
+            members: sorted(offer.members.iter().map(|member| member.name.as_str()).collect()),
+            previews: previews.collect(),
+            requests,
+        }
+    }
+
+    pub(super) fn fit(&self, domain: Domain, value: &[u8]) -> Fit {
+        let either = |one, other| self.fit(one, value).max(self.fit(other, value));
+        let unless_blank = if value.trim_ascii().is_empty() { Fit::Start } else { Fit::Whole };
+        let span_of = |texts: &[&str]| texts.iter().any(|text| memmem::find(text.as_bytes(), value).is_some());
+        match domain {
+            Domain::Folder if among(&self.folders, &[value, b"/"].concat()) == Fit::Whole => Fit::Whole,
+            Domain::Folder => among(&["."], value).max(among(&self.folders, value)).max(among(&self.named, value)),
+            Domain::File => among(&self.files, value).max(among(&self.named, value)),
+            Domain::Place => either(Domain::File, Domain::Folder),
+            Domain::Readable => either(Domain::File, Domain::Handle),
+            Domain::Target => self.fit(Domain::File, value).max(among(&self.words, value)),
+            Domain::Handle => among(&self.handles, value),
+            Domain::Patch => among(&self.patches, value),
+            Domain::Member => among(&self.members, value),
+            Domain::Said if span_of(&self.requests) => unless_blank,
+            Domain::Seen if span_of(&self.requests) || span_of(&self.previews) => unless_blank,
+            Domain::Said | Domain::Seen => Fit::No,
+            Domain::Line if value.iter().any(u8::is_ascii_control) => Fit::No,
+            Domain::Line | Domain::Text => unless_blank,
+            Domain::Anything => Fit::Whole,
+        }
+    }
+}
+
+/// The list of paths comes sorted, which the sort sees in one pass.
+fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort_unstable();
+    items
+}
+
+fn among(sorted: &[impl AsRef<str>], value: &[u8]) -> Fit {
+    let first = sorted.partition_point(|known| known.as_ref().as_bytes() < value);
+    match sorted.get(first).and_then(|known| known.as_ref().as_bytes().strip_prefix(value)) {
+        Some([]) => Fit::Whole,
+        Some(_) => Fit::Start,
+        None => Fit::No,
+    }
+}

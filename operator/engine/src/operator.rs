@@ -1,0 +1,210 @@
+//! A model as the operator.
+
+use std::sync::atomic::AtomicBool;
+
+use llama_cpp_2::token::LlamaToken;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use crate::family::Family;
+use crate::grammar::{Grammar, Ground};
+use crate::session::{Job, Session};
+use crate::shrink::{bounded, cut_preview, shrink};
+use crate::{Call, Colleague, EngineError, Model, Offer, Operator, Tool, Transcript, Usage};
+
+/// The longest call of the starter's, which composes only commands and short answers.
+const STARTER_CALL_TOKENS: usize = 400;
+/// How far a retry strays from the likeliest tokens.
+const RETRY_TEMPERATURE: f32 = 0.7;
+
+/// Chooses calls under a grammar, so that it can write only those that are on offer.
+pub struct ModelOperator {
+    model: Model,
+    running: Option<Running>,
+}
+
+struct Running {
+    session: Session,
+    family: Family<'static>,
+    /// The tools that the prompt describes. Taking one out would cost a new reading of the whole prompt.
+    described: Vec<Tool>,
+    last: Option<Attempt>,
+}
+
+/// A prompt, and what the model made of it.
+struct Attempt {
+    given: Transcript,
+    members: Vec<Colleague>,
+    /// What of `given` was fitted to the window.
+    shown: Transcript,
+    /// The prompt's tokens, followed by the reply's.
+    tokens: Vec<LlamaToken>,
+    prompt_length: usize,
+    call: Option<Call>,
+    /// How many attempts at this same step gave no call.
+    failures: u64,
+}
+
+impl ModelOperator {
+    pub(crate) fn new(model: Model) -> Self {
+        Self { model, running: None }
+    }
+
+    /// The name of the format that the model is spoken to in. This loads it.
+    pub fn family(&mut self) -> Result<&'static str, EngineError> {
+        Ok(self.running()?.family.name())
+    }
+
+    /// What it has computed so far.
+    pub fn usage(&self) -> Usage {
+        self.running.as_ref().map(|running| running.session.usage()).unwrap_or_default()
+    }
+
+    fn running(&mut self) -> Result<&mut Running, EngineError> {
+        let running = match self.running.take() {
+            Some(running) => running,
+            None => {
+                let session = Session::open(&self.model, Job::Operate)?;
+                let (template, markers) = (&session.weights.template, &session.weights.vocabulary.markers);
+                let family =
+                    if self.model.is_starter { Family::starter(markers) } else { Family::of(template, markers) };
+                Running { session, family, described: Vec::new(), last: None }
+            }
+        };
+        Ok(self.running.insert(running))
+    }
+}
+
+impl Operator for ModelOperator {
+    fn next_call(
+        &mut self,
+        transcript: &Transcript,
+        offer: &Offer<'_>,
+        cancel: &AtomicBool,
+    ) -> Result<Call, EngineError> {
+        let longest = if self.model.is_starter { STARTER_CALL_TOKENS } else { usize::MAX };
+        let running = self.running()?;
+        let mut attempt = running.prepare(transcript, offer)?;
+        attempt.call = running.generate(&mut attempt, offer, longest, cancel)?;
+        running.last.insert(attempt).call.clone().ok_or(EngineError::Incomplete)
+    }
+}
+
+impl Running {
+    /// The most tokens in a prompt. The rest of the window is for the call.
+    fn room(&self) -> usize {
+        self.session.window() / 4 * 3
+    }
+
+    /// A preview takes about a quarter of the window at most.
+    fn preview_bytes(&self) -> usize {
+        self.session.window()
+    }
+
+    fn prepare(&mut self, transcript: &Transcript, offer: &Offer<'_>) -> Result<Attempt, EngineError> {
+        // `apply` comes on offer in the middle of a turn, with the first patch.
+        let known = |tool: &Tool| *tool == Tool::Apply || offer.tools.contains(tool) || self.described.contains(tool);
+        let described: Vec<Tool> = Tool::ALL.into_iter().filter(known).collect();
+        let last = self.last.take().filter(|last| described == self.described && last.members == offer.members);
+        self.described.clone_from(&described);
+        let offer = &if offer.members.is_empty() { Offer { tools: &described, ..*offer } } else { *offer };
+
+        let (shown, tokens, failures) = match last {
+            Some(Attempt { given, shown, mut tokens, prompt_length, call, failures, .. }) if given == *transcript => {
+                tokens.truncate(prompt_length);
+                (shown, tokens, if call.is_none() { failures + 1 } else { 0 })
+            }
+            last => {
+                let extended = last.and_then(|last| self.extend(last, transcript, offer));
+                let (shown, tokens) = extended.map_or_else(|| self.fit(transcript, offer), Ok)?;
+                (shown, tokens, 0)
+            }
+        };
+        let members = offer.members.to_vec();
+        Ok(Attempt {
+            given: transcript.clone(),
+            members,
+            shown,
+            prompt_length: tokens.len(),
+            tokens,
+            call: None,
+            failures,
+        })
+    }
+
+    /// If `transcript` only adds the outcome of the last call, the very tokens of last time followed by that outcome.
+    ///
+    /// A fresh prompt would differ from the cache wherever the model split a word in its own way or the template
+    /// tidies past turns, and all from there on would be read again.
+    fn extend(
+        &self,
+        last: Attempt,
+        transcript: &Transcript,
+        offer: &Offer<'_>,
+    ) -> Option<(Transcript, Vec<LlamaToken>)> {
+        let Attempt { mut given, mut shown, mut tokens, call, .. } = last;
+        let turn = transcript.turns.last()?;
+        let mut step = turn.steps.last().filter(|step| Some(&step.call) == call.as_ref())?.clone();
+        given.turns.last_mut()?.steps.push(step.clone());
+        if given != *transcript {
+            return None;
+        }
+        let written = self.family.spell(&step.call, &turn.request);
+        let before = self.family.prompt(&shown, offer).ok()?;
+        cut_preview(&mut step, self.preview_bytes());
+        shown.turns.last_mut()?.steps.push(step);
+        let after = self.family.prompt(&shown, offer).ok()?;
+
+        // The call is the first of its kind to end beyond the part that both prompts share.
+        let shared = before.iter().zip(&after).take_while(|(before, after)| before == after).count();
+        let end = (shared + 1..=after.len()).find(|end| after[..*end].ends_with(&written))?;
+        tokens.extend(self.session.weights.vocabulary.tokenize(&after[end..]));
+        (tokens.len() <= self.room()).then_some((shown, tokens))
+    }
+
+    fn fit(&self, transcript: &Transcript, offer: &Offer<'_>) -> Result<(Transcript, Vec<LlamaToken>), EngineError> {
+        let (mut shown, room) = (bounded(transcript, self.preview_bytes()), self.room());
+        loop {
+            let symbols = self.family.prompt(&shown, offer)?;
+            match self.session.weights.vocabulary.prompt(&symbols, room) {
+                Err(_) if shrink(&mut shown) => {}
+                fitted => return Ok((shown, fitted?)),
+            }
+        }
+    }
+
+    /// Adds the model's reply to the attempt's tokens. There is no call if the reply outgrows `longest` or the window.
+    fn generate(
+        &mut self,
+        Attempt { given, tokens, failures, .. }: &mut Attempt,
+        offer: &Offer<'_>,
+        longest: usize,
+        cancel: &AtomicBool,
+    ) -> Result<Option<Call>, EngineError> {
+        let vocabulary = &self.session.weights.vocabulary;
+        let (forms, ground) = (self.family.forms(offer.tools), Ground::new(given, offer));
+        let mut grammar = Grammar::new(&forms.forms, &ground, &vocabulary.ends);
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(*failures);
+        let window = self.session.window();
+        for _ in 0..longest.min(window / 2).min(window - tokens.len()) {
+            let logits = self.session.predict(tokens, cancel)?;
+            let token = if *failures == 0 {
+                grammar.write_best(logits, vocabulary)
+            } else {
+                // The highest logit under Gumbel noise is a fair draw from the allowed tokens.
+                let jitter = |logit: &f32| logit - RETRY_TEMPERATURE * (-random.random::<f32>().ln()).ln();
+                grammar.write_best(&logits.iter().map(jitter).collect::<Vec<_>>(), vocabulary)
+            };
+            let Some(token) = token else { break };
+            tokens.push(token);
+            if let Some(written) = grammar.written() {
+                let request = given.turns.last().map_or("", |turn| &turn.request);
+                return Ok(self.family.call(&forms, written, request));
+            }
+        }
+        Ok(None)
+    }
+}
+
+#[cfg(test)]
+mod tests;

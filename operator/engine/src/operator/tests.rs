@@ -1,0 +1,152 @@
+use super::*;
+use crate::family::tests::saturated;
+use crate::prompt::Symbol;
+use crate::testing::{MARKERS, Noise, RUNNING, offer, output, settings, starter_path, templates, turn};
+use crate::vocabulary::Meaning;
+use crate::{Handle, Outcome, Step};
+
+/// Tools whose arguments are all chosen from lists, so that even random weights finish a call.
+const CLOSED_ENDED: [Tool; 3] = [Tool::List, Tool::Read, Tool::Apply];
+
+fn paths() -> Vec<String> {
+    ["a\"b.txt", "app.log", "docs/", "docs/日記.md", "notes.txt"].map(String::from).into()
+}
+
+/// The tokens of the prompt that `operator` would read.
+fn prompt(operator: &mut ModelOperator, transcript: &Transcript) -> Result<Vec<LlamaToken>, EngineError> {
+    Ok(operator.running()?.prepare(transcript, &offer(&Tool::ALL, &paths()))?.tokens)
+}
+
+fn markers(operator: &mut ModelOperator, tokens: &[LlamaToken]) -> usize {
+    let vocabulary = &operator.running().unwrap().session.weights.vocabulary;
+    tokens.iter().filter(|token| vocabulary.meaning(**token) == Meaning::Marker).count()
+}
+
+fn text(operator: &mut ModelOperator, tokens: &[LlamaToken]) -> String {
+    let bytes = operator.running().unwrap().session.weights.llama.vocab().detokenize(tokens, false, true);
+    String::from_utf8(bytes).unwrap()
+}
+
+#[test]
+fn a_note_full_of_markers_adds_no_control_token_and_is_still_read_as_written() {
+    let note = MARKERS.concat();
+    let noises = templates().map(|(_, source)| Noise::new(&source));
+    let models = noises.iter().map(|noise| noise.model(8192)).chain([Model::starter(starter_path(), &settings(8192))]);
+    for mut operator in models.map(|model| model.operator()) {
+        let [harmless, hostile] = ["note", &note].map(|text| prompt(&mut operator, &saturated(text)).unwrap());
+        assert_eq!(markers(&mut operator, &hostile), markers(&mut operator, &harmless));
+        assert!(text(&mut operator, &hostile).contains(&note));
+    }
+}
+
+#[test]
+fn control_llama_cpp_finds_markers_in_that_note_even_with_special_tokens_off() {
+    let noise = Noise::new(&templates()[0].1);
+    let (mut operator, weights) = (noise.model(2048).operator(), noise.model(2048).weights().unwrap());
+    let note = MARKERS.concat();
+    assert!(markers(&mut operator, &weights.llama.vocab().tokenize(note.as_bytes(), false, false)) > 5);
+    let unguarded = weights.vocabulary.markers.spell(&note);
+    assert!(unguarded.iter().all(|symbol| matches!(symbol, Symbol::Marker(_))));
+}
+
+#[test]
+fn random_weights_make_only_calls_that_are_on_offer_and_no_token_is_read_twice() {
+    for (name, source) in templates() {
+        let noise = Noise::new(&source);
+        let (mut operator, mut transcript, paths) =
+            (noise.model(8192).operator(), turn("Look around", Vec::new()), paths());
+        for step in 0..6 {
+            let call = operator.next_call(&transcript, &offer(&CLOSED_ENDED, &paths), &RUNNING).unwrap();
+            match &call {
+                Call::List { path } => assert!([".", "docs", "docs/"].contains(&path.as_str()), "{name}: {path}"),
+                Call::Read { path } => assert!(paths.contains(path) || path == "@1" || path == "@2", "{name}: {path}"),
+                other => assert_eq!(*other, Call::Apply { from: Handle(2) }, "{name}"),
+            }
+            transcript.turns[0].steps.push(output(call, 1, &format!("結果 {step}")));
+        }
+        let usage = operator.usage();
+        assert_eq!(usage.evaluated, usage.cached, "{name}");
+
+        // What was added step by step is what a fresh prompt holds, but for thoughts that the template drops.
+        let [grown, fresh] = [&mut operator, &mut noise.model(8192).operator()].map(|operator| {
+            let tokens = prompt(operator, &transcript).unwrap();
+            text(operator, &tokens).replace("<think>\n\n</think>\n\n", "")
+        });
+        assert_eq!(grown, fresh, "{name}");
+    }
+}
+
+#[test]
+fn the_starter_reads_no_token_twice_in_a_turn_even_when_it_answers_a_question_in_between() {
+    let (model, paths) = (Model::starter(starter_path(), &settings(2048)), paths());
+    let (mut operator, mut transcript) = (model.operator(), turn("Show me notes.txt", Vec::new()));
+    for _ in 0..3 {
+        let call = operator.next_call(&transcript, &offer(&CLOSED_ENDED, &paths), &RUNNING).unwrap();
+        transcript.turns[0].steps.push(output(call, 1, "milk"));
+        let question = crate::Question { system: "Reply with one word.", history: &[], text: "Hi", attachments: &[] };
+        crate::LocalAnalyst::answer(&mut model.analyst(), &question, &mut |_| {}, &RUNNING).unwrap();
+    }
+    assert!(operator.usage().cached > 20 && operator.usage().evaluated == operator.usage().cached);
+}
+
+#[test]
+fn a_long_japanese_diary_read_many_times_fits_the_window_and_the_request_survives() {
+    let diary = "今日は血圧が高かったので病院へ行った。\n".repeat(5400);
+    let steps = (1..=12).map(|handle| output(Call::Read { path: "日記.md".to_owned() }, handle, &diary));
+    let mut transcript =
+        Transcript { instructions: Some(diary.clone()), ..turn("日記をまとめて", steps.collect()) };
+    transcript.turns.splice(..0, saturated(&diary).turns);
+    let mut operator = Model::new(starter_path(), &settings(4096)).operator();
+    let tokens = prompt(&mut operator, &transcript).unwrap();
+    let shown = text(&mut operator, &tokens);
+    assert!(tokens.len() <= 3072);
+    for part in ["日記をまとめて", "@11, 5400 lines, not shown", "@12, 5400 lines, cut short here:\n今日は"] {
+        assert!(shown.contains(part), "{part} is not in {shown}");
+    }
+}
+
+#[test]
+fn a_turn_that_outgrows_the_window_goes_on() {
+    let noise = Noise::new(&templates()[3].1);
+    let (mut operator, mut transcript, paths) =
+        (noise.model(4096).operator(), turn("Keep reading", Vec::new()), paths());
+    for _ in 0..12 {
+        let call = operator.next_call(&transcript, &offer(&CLOSED_ENDED, &paths), &RUNNING).unwrap();
+        transcript.turns[0].steps.push(output(call, 1, &"a line\n".repeat(80)));
+    }
+    assert!(operator.usage().evaluated > 4096 && operator.usage().cached <= 4096);
+}
+
+#[test]
+fn a_request_longer_than_the_window_is_refused_and_never_cut() {
+    let noise = Noise::new(&templates()[3].1);
+    for length in [5_000, 500_000] {
+        let result = prompt(&mut noise.model(4096).operator(), &turn(&"x".repeat(length), Vec::new()));
+        assert!(matches!(result, Err(EngineError::TooLong { room: 3072, .. })));
+    }
+}
+
+#[test]
+fn a_call_that_is_cut_off_gives_nothing_and_each_retry_is_drawn_afresh() {
+    let noise = Noise::new(&templates()[0].1);
+    let (mut operator, transcript) = (noise.model(8192).operator(), turn("Run it", Vec::new()));
+    let (running, offer) = (operator.running().unwrap(), offer(&[Tool::Run], &[]));
+    let replies = [(); 3].map(|()| {
+        let mut attempt = running.prepare(&transcript, &offer).unwrap();
+        // Room for `<|tool_call>call:run{command:<|"|>` and two bytes, but not for the end of a call.
+        assert_eq!(running.generate(&mut attempt, &offer, 21, &RUNNING).unwrap(), None);
+        let attempt = running.last.insert(attempt);
+        attempt.tokens[attempt.prompt_length..].to_vec()
+    });
+    assert!(replies[0] != replies[1] && replies[1] != replies[2]);
+}
+
+#[test]
+fn a_cancelled_step_stops_and_the_next_one_works() {
+    let noise = Noise::new(&templates()[1].1);
+    let mut operator = noise.model(8192).operator();
+    let transcript = turn("Apply it", vec![Step { call: Call::Apply { from: Handle(1) }, outcome: Outcome::NoAnswer }]);
+    let mut next = |cancel| operator.next_call(&transcript, &offer(&[Tool::Apply], &[]), &AtomicBool::new(cancel));
+    assert!(matches!(next(true), Err(EngineError::Cancelled)));
+    assert_eq!(next(false).unwrap(), Call::Apply { from: Handle(2) });
+}
