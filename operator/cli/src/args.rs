@@ -36,6 +36,8 @@ pub(crate) struct Globals {
 pub(crate) enum Command {
     /// Prove each protection with a live probe
     Doctor(commands::doctor::Args),
+    /// Download and list models
+    Model(commands::model::Args),
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {

@@ -22,6 +22,7 @@ pub(crate) fn plan(command: Option<Command>) -> Plan {
     };
     match command {
         Command::Doctor(args) => launcher(args, commands::doctor::run),
+        Command::Model(args) => launcher(args, commands::model::run),
     }
 }
 

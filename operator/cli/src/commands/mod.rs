@@ -1,3 +1,4 @@
 //! One module a subcommand, each with its `Args` and its `run`.
 
 pub(crate) mod doctor;
+pub(crate) mod model;

@@ -34,6 +34,7 @@ pub(crate) struct Layer {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sections {
+    pub(crate) model: snowclaw_engine::Settings,
     pub(crate) sandbox: crate::roles::SandboxSettings,
 }
 

@@ -20,6 +20,7 @@ use crate::args::Globals;
 use crate::config::Config;
 use crate::failure::Refused;
 use crate::home::Home;
+use crate::models::{self, ChosenModels};
 use crate::terminal;
 
 /// What the launcher must fetch or build before the operator starts, since the operator cannot.
@@ -41,6 +42,8 @@ pub(crate) struct Device {
     pub(crate) globals: Globals,
     pub(crate) key: StoreKey,
     pub(crate) launcher: Launcher,
+    /// `None` for a command that needs none.
+    pub(crate) models: Option<ChosenModels>,
     cancel: OnceLock<Arc<AtomicBool>>,
 }
 
@@ -54,7 +57,9 @@ pub(crate) struct VaultOwner {
 /// Starts the operator, and serves it until it ends.
 pub(super) fn launch_operator(launch: &Launch, needs: Needs) -> Result<()> {
     let key = launch.key()?;
-    let _ = needs;
+    if needs >= Needs::Models {
+        models::ensure(launch)?;
+    }
     for layer in launch.config.project.iter().filter(|layer| !layer.sections.sandbox.paths.is_empty()) {
         let file = layer.path.display();
         terminal::warning(format_args!(
@@ -93,10 +98,18 @@ pub(super) fn launch_vault_owner(launch: &Launch) -> Result<()> {
 }
 
 impl Device {
-    pub(super) fn join(line: UnixStream, home: Home, workspace: PathBuf, globals: Globals) -> Result<Self> {
+    pub(super) fn join(
+        line: UnixStream,
+        home: Home,
+        workspace: PathBuf,
+        globals: Globals,
+        needs: Needs,
+    ) -> Result<Self> {
         let key = receive_key(&line)?;
         let config = Config::load(&home, &workspace)?;
-        Ok(Self { home, workspace, config, globals, key, launcher: Launcher::new(line), cancel: OnceLock::new() })
+        let models = (needs >= Needs::Models).then(|| ChosenModels::find(&home, &config, globals.model.as_deref()));
+        let (models, launcher) = (models.transpose()?, Launcher::new(line));
+        Ok(Self { home, workspace, config, globals, key, launcher, models, cancel: OnceLock::new() })
     }
 
     /// The flag that Ctrl-C sets. Until it is first asked for, Ctrl-C ends the process.

@@ -102,12 +102,15 @@ fn play<'a>(role: Role, line: UnixStream, arguments: impl Iterator<Item = &'a Os
         Role::Operator | Role::VaultOwner => {
             let cli = Cli::parse_from(arguments);
             match (role, dispatch::plan(cli.command)) {
-                (Role::Operator, Plan::Operator(_, run)) => run(&Device::join(line, home, workspace, cli.globals)?),
+                (Role::Operator, Plan::Operator(needs, run)) => {
+                    run(&Device::join(line, home, workspace, cli.globals, needs)?)
+                }
                 (Role::VaultOwner, Plan::VaultOwner(run)) => run(&VaultOwner::join(&line, home, cli.globals)?),
                 _ => Err(Usage("this command belongs to another role".to_owned()).into()),
             }
         }
-        Role::Courier | Role::Downloader | Role::Solo => Err(Usage("this role has no work".to_owned()).into()),
+        Role::Downloader => crate::models::download(home.models_dir(), &process::receive::<String>(&line)?),
+        Role::Courier | Role::Solo => Err(Usage("this role has no work".to_owned()).into()),
     }
 }
 

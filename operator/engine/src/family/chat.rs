@@ -29,10 +29,10 @@ const COUNCIL_EXAMPLE: &str =
 
 #[derive(Clone, Copy)]
 pub(super) struct Chat<'m> {
-    template: &'m Template,
+    pub(super) template: &'m Template,
     pub(super) syntax: Syntax,
     /// Gemma 4's first templates take a result inside the message that made the call.
-    embeds_results: bool,
+    pub(super) embeds_results: bool,
 }
 
 impl<'m> Chat<'m> {
@@ -105,7 +105,10 @@ impl<'m> Chat<'m> {
             _ if self.syntax == Syntax::Generic => {
                 messages.push(json!({ "role": "assistant", "content": self.syntax.write(call) }));
             }
-            Call::Answer { text } => messages.push(message("assistant", text)),
+            Call::Answer { text } => match messages.last_mut().filter(|last| last["tool_responses"].is_array()) {
+                Some(last) => last["content"] = inert(text).into(),
+                None => messages.push(message("assistant", text)),
+            },
             _ => {
                 let id = format!("call{:05}", messages.len());
                 let function = json!({ "name": name, "arguments": arguments_of(call) });

@@ -36,11 +36,12 @@ fn prompts_are_byte_for_byte_those_of_llama_server_and_show_every_parameter() {
             let ours = chat.render(&transcript, &Tool::ALL, &[]).unwrap();
             for parameter in ["path", "pattern", "command", "content", "from", "old", "new", "question", "attach"] {
                 assert!(
-                    [":", "\"", ">", ")", ",", "?"].iter().any(|end| ours.contains(&format!("{parameter}{end}"))),
+                    [":", "\"", ">", "<", ")", ",", "?"].iter().any(|end| ours.contains(&format!("{parameter}{end}"))),
                     "{name}: {parameter}"
                 );
             }
-            let (system, messages, tools) = chat.request(&transcript, &Tool::ALL, &[]);
+            let (system, messages, tools) =
+                Chat { embeds_results: false, ..chat }.request(&transcript, &Tool::ALL, &[]);
             let theirs = peer.render([vec![message("system", &system)], messages].concat(), &tools);
             if ours != theirs {
                 let agreed = ours.chars().zip(theirs.chars()).take_while(|(ours, theirs)| ours == theirs).count();

@@ -1,0 +1,178 @@
+//! Which models are used, and getting them onto the device.
+
+mod catalog;
+mod elsewhere;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use indicatif::DecimalBytes;
+use snowclaw_engine::{LocalAnalyst, Model, Operator, Settings};
+use snowclaw_gate::process;
+
+use self::catalog::{DEFAULT, STARTER};
+pub(crate) use self::catalog::{Known, download};
+pub(crate) use self::elsewhere::installed_elsewhere;
+use crate::config::Config;
+use crate::home::Home;
+use crate::roles::{Launch, Role};
+use crate::{failure, terminal};
+
+/// The operator and the local analyst. Each is loaded at its first use, and one file is loaded once.
+#[derive(Clone, Debug)]
+pub(crate) struct ChosenModels {
+    pub(crate) operator: Located,
+    pub(crate) analyst: Located,
+    settings: Settings,
+}
+
+/// A model's name, and where its file is or will be.
+#[derive(Clone, Debug)]
+pub(crate) struct Located {
+    pub(crate) name: String,
+    pub(crate) path: PathBuf,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Notice {
+    #[error(
+        "The default model, Gemma 4 E2B, is a download of {0}. Without it SnowClaw uses a small starter model, which \
+         handles plain requests and gives weak answers. Download Gemma 4 now?"
+    )]
+    Offer(DecimalBytes),
+    #[error("Gemma 4 could not be downloaded, so the starter model is used. To try again: snowclaw model pull {0}")]
+    Unavailable(&'static str),
+    #[error("Using the starter model, since Gemma 4 is not on this device. To get it: snowclaw model pull {0}")]
+    Absent(&'static str),
+    #[error("[model] in {0} is ignored: only your own config.toml chooses models")]
+    Ignored(String),
+}
+
+/// Puts on the device all that [`ChosenModels::find`] will name. Only the default model is asked about, once.
+pub(crate) fn ensure(launch: &Launch) -> Result<()> {
+    let (home, config, flag) = (&launch.home, &launch.config, launch.globals.model.as_deref());
+    snowclaw_engine::check_processor()?;
+    for layer in config.project.iter().filter(|layer| layer.sections.model != Settings::default()) {
+        terminal::warning(Notice::Ignored(layer.path.display().to_string()));
+    }
+    if wants_default(home, config, flag) {
+        let asked = DEFAULT.path(home.models_dir()).with_extension("asked");
+        let question = Notice::Offer(DecimalBytes(DEFAULT.download_bytes())).to_string();
+        let answer = (!asked.exists()).then(|| terminal::confirm(&question).ok()).flatten();
+        match answer {
+            Some(true) => pull_default(launch),
+            _ => terminal::notice(Notice::Absent(DEFAULT.name)),
+        }
+        if answer.is_some() {
+            // Where this cannot be written, the question is only asked again.
+            _ = fs::create_dir_all(home.models_dir()).and_then(|()| fs::write(asked, ""));
+        }
+    }
+    fetch_chosen(launch)
+}
+
+/// As [`ensure`], for a user who has asked for the downloads.
+pub(crate) fn pull_all(launch: &Launch) -> Result<()> {
+    if wants_default(&launch.home, &launch.config, launch.globals.model.as_deref()) {
+        pull_default(launch);
+    }
+    fetch_chosen(launch)
+}
+
+/// Has the downloader fetch `known`, unless it is there. The downloader itself tells the user what went wrong.
+pub(crate) fn pull(launch: &Launch, known: &Known) -> Result<()> {
+    if known.path(launch.home.models_dir()).exists() {
+        return Ok(());
+    }
+    snowclaw_engine::check_processor()?;
+    let downloader = launch.start(Role::Downloader)?;
+    process::send(&downloader.line, &known.name)?;
+    downloader.wait()
+}
+
+impl ChosenModels {
+    /// `flag` is `--model`. With no choice made, the default model is used if it is there, and otherwise the starter.
+    pub(crate) fn find(home: &Home, config: &Config, flag: Option<&str>) -> Result<Self> {
+        let settings = config.user.sections.model.clone();
+        let configured = |key, name: &str| {
+            let file = &config.user.path;
+            locate(home, name, file.parent().unwrap_or(file))
+                .with_context(|| format!("{}: model.{key}", file.display()))
+        };
+        let operator = match (flag, &settings.operator) {
+            (Some(name), _) => locate(home, name, Path::new(""))?,
+            (None, Some(name)) => configured("operator", name)?,
+            (None, None) if wants_default(home, config, flag) => STARTER.located(home.models_dir()),
+            (None, None) => DEFAULT.located(home.models_dir()),
+        };
+        let analyst = settings.analyst.as_deref().map(|name| configured("analyst", name)).transpose()?;
+        Ok(Self { analyst: analyst.unwrap_or_else(|| operator.clone()), operator, settings })
+    }
+
+    pub(crate) fn operator(&self) -> Box<dyn Operator> {
+        Box::new(self.model(&self.operator).operator())
+    }
+
+    pub(crate) fn analyst(&self) -> Box<dyn LocalAnalyst> {
+        Box::new(self.model(&self.analyst).analyst())
+    }
+
+    /// The operator's name.
+    pub(crate) fn name(&self) -> &str {
+        &self.operator.name
+    }
+
+    pub(crate) fn analyst_is_starter(&self) -> bool {
+        self.analyst.name == STARTER.name
+    }
+
+    fn model(&self, Located { name, path }: &Located) -> Model {
+        if name == STARTER.name { Model::starter(path, &self.settings) } else { Model::new(path, &self.settings) }
+    }
+}
+
+fn wants_default(home: &Home, config: &Config, flag: Option<&str>) -> bool {
+    flag.is_none() && config.user.sections.model.operator.is_none() && !DEFAULT.path(home.models_dir()).exists()
+}
+
+fn pull_default(launch: &Launch) {
+    if let Err(error) = pull(launch, &DEFAULT) {
+        failure::report(Err(error));
+        terminal::warning(Notice::Unavailable(DEFAULT.name));
+    }
+}
+
+fn fetch_chosen(launch: &Launch) -> Result<()> {
+    let chosen = ChosenModels::find(&launch.home, &launch.config, launch.globals.model.as_deref())?;
+    for located in [&chosen.operator, &chosen.analyst] {
+        if let Some(known) = Known::named(&located.name) {
+            pull(launch, known)?;
+        }
+        chosen.model(located).check()?;
+    }
+    Ok(())
+}
+
+/// `name` is a built-in model, a file under `base` or the model folder, or a model of Ollama's or LM Studio's.
+fn locate(home: &Home, name: &str, base: &Path) -> Result<Located> {
+    if let Some(known) = Known::named(name) {
+        return Ok(known.located(home.models_dir()));
+    }
+    let in_home = name.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    let stored = home.models_dir().join(name);
+    // A bare name is never looked for in the workspace, whose files anyone may have written.
+    let file = (name.contains('/') || name.ends_with(".gguf")).then(|| base.join(name));
+    let mut places = in_home.into_iter().chain(file).chain([stored.with_added_extension("gguf"), stored]);
+    if let Some(path) = places.find(|path| path.is_file()) {
+        return Ok(Located { name: name.to_owned(), path });
+    }
+    match &elsewhere::matching(name, installed_elsewhere())[..] {
+        [only] => Ok(only.clone()),
+        [] => bail!("there is no model or file named {name}; `snowclaw model list` shows the models on this device"),
+        several => {
+            let names: Vec<&str> = several.iter().map(|model| model.name.as_str()).collect();
+            bail!("{name} could mean any of {}", names.join(", "))
+        }
+    }
+}
