@@ -10,7 +10,7 @@ use std::{env, thread};
 use anyhow::Result;
 use secrecy::{ExposeSecret, SecretString};
 use snowclaw_gate::process::{self, Launcher, Protection};
-use snowclaw_store::StoreKey;
+use snowclaw_store::{Store, StoreKey};
 
 use super::attendant::Attendant;
 use super::foreground::Foreground;
@@ -110,6 +110,11 @@ impl Device {
         let models = (needs >= Needs::Models).then(|| ChosenModels::find(&home, &config, globals.model.as_deref()));
         let (models, launcher) = (models.transpose()?, Launcher::new(line));
         Ok(Self { home, workspace, config, globals, key, launcher, models, cancel: OnceLock::new() })
+    }
+
+    /// Opens the encrypted store.
+    pub(crate) fn store(&self) -> Result<Store> {
+        Ok(Store::open(&self.home.store_dir(), &self.key)?)
     }
 
     /// The flag that Ctrl-C sets. Until it is first asked for, Ctrl-C ends the process.
