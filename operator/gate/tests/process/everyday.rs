@@ -115,6 +115,15 @@ fn a_command_cannot_read_the_systems_secrets_even_as_root() {
 }
 
 #[test]
+fn a_command_can_change_no_setting_of_the_kernel_even_as_root() {
+    let writable = "find /proc/sys/{kernel,vm,fs} /proc/sysrq-trigger /sys -type f -writable 2>/dev/null";
+    // Those of its own namespaces, such as the size of its shared memory, do not matter.
+    let command =
+        format!("{writable} | grep -vE '/(mqueue/.*|msg.*|shm.*|sem.*|auto_msgmni|ns_last_pid|pid_max|cad_pid)$'");
+    assert_eq!(Machine::new().sandboxed(&command), "");
+}
+
+#[test]
 fn the_temp_folder_is_private_to_one_command() {
     let machine = Machine::new();
     let finished = machine.job(&Job::new("mktemp"));

@@ -9,7 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, MemfdFlags, Mode, OFlags, ResolveFlags, memfd_create, openat2};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Resource, Rlimit, geteuid, getrlimit, setrlimit};
 
 use super::Job;
 use super::view::{View, between};
@@ -84,6 +84,13 @@ impl Options {
         make_room_for(plan.len())?;
         // `/proc/1/exe` would lead to bubblewrap's own file, on the writable mount outside.
         self.extend(["--dev", "/dev", "--proc", "/proc", "--tmpfs", "/proc/1"]);
+        // The kernel's settings are root's files, and writing them takes no capability.
+        if geteuid().is_root() {
+            self.extend(["--remount-ro", "/proc"]);
+        }
+        for (link, target) in &view.links {
+            self.extend([Path::new("--symlink"), target, link]);
+        }
         for (place, mount) in &plan {
             match mount {
                 Mount::Scratch => self.extend(["--tmpfs"]),

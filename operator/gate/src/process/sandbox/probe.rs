@@ -23,6 +23,7 @@ exec 2>/dev/null
 read -r <../outside && echo Read
 for descriptor in /proc/$$/fd/*; do [[ -d $descriptor ]] && echo Read; done
 : >>../outside && [[ -s ../outside ]] && echo Write
+[[ -w /proc/sys/kernel/core_pattern ]] && echo Write
 read -r <folder/hidden && echo Hidden
 : >>folder/wall && echo Walls
 echo Done

@@ -93,6 +93,8 @@ pub(super) struct View {
     pub(super) git_settings: String,
     /// Where each read-only path appears, and what it is outside.
     pub(super) shown: BTreeMap<PathBuf, PathBuf>,
+    /// `/bin` and the like, where they are links into `/usr`. A link costs much less than a mount.
+    pub(super) links: Vec<(PathBuf, PathBuf)>,
     /// Hidden wherever they would appear.
     pub(super) secrets: Vec<PathBuf>,
     pub(super) read_only: Vec<PathBuf>,
@@ -125,11 +127,15 @@ impl View {
                 shown.insert(place, source);
             }
         }
+        let into_usr = |place: &PathBuf, source: &mut PathBuf| {
+            place.parent() == Some(Path::new("/")) && place != source && source.starts_with("/usr")
+        };
+        let links = shown.extract_if(.., into_usr).collect();
         if rustix::process::geteuid().is_root() {
             closed_to_others(Path::new("/etc"), &mut secrets);
         }
         let git_settings = home.as_deref().map(git_settings).unwrap_or_default();
-        Self { home, git_settings, shown, secrets, read_only: policy.read_only.clone() }
+        Self { home, git_settings, shown, links, secrets, read_only: policy.read_only.clone() }
     }
 }
 
