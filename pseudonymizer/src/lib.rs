@@ -1,1 +1,29 @@
-//! Hides identifiers in English and Japanese text, and restores them in a streamed answer.
+#![doc = include_str!("../README.md")]
+
+mod address_book;
+mod detect;
+mod dictionary;
+mod exposure;
+mod kind;
+mod lexicon;
+mod map;
+mod masked;
+mod masker;
+mod matcher;
+mod placeholder;
+mod restore;
+mod script;
+mod spread;
+mod verdict;
+mod view;
+
+pub use address_book::{AddressBookError, address_book_entries};
+pub use dictionary::Dictionary;
+pub use exposure::{Exposure, Place};
+pub use kind::Kind;
+pub use lexicon::{CompileError, Language, Lexicons, Sources};
+pub use map::PseudonymMap;
+pub use masked::{Cleared, Exchange, Masked, Span};
+pub use masker::{MAX_INPUT_BYTES, MaskError, Part, Pseudonymizer};
+pub use restore::Restorer;
+pub use verdict::{Doubt, Doubts};

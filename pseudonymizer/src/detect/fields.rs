@@ -1,0 +1,131 @@
+//! Values beside their keys: `key: value`, `KEY=value`, JSON, XML, long flags, and the headers of a mail.
+
+use super::labels::{Field, field_of};
+use super::values::{Syntax, quoted};
+use super::{Scan, among, leading, line_after, line_before, pattern, trailing};
+use crate::script::is_japanese;
+
+/// No key is longer, and a longer value is a blob or has a form of its own.
+const MAX_KEY_BYTES: usize = 64;
+const MAX_VALUE_BYTES: usize = 512;
+
+pattern!(OTHER_KEYS = r"<[A-Za-z][A-Za-z0-9_:.-]{1,40}>|--[a-z][a-z-]{2,40} +|【[^】\n]{1,16}】 *"
+    r"|(?m:^)[ ■●◆・□○]*[々ぁ-ヺー一-龥]{1,8}[ \t]+|(?m:^) *(?:User|HostName|Host|ServerName|server_name) +");
+// Kubernetes, Terraform and .NET put the key in one field and the value in the next.
+pattern!(NAMED_VALUE = r#"(?i-u)\b(?:name|key)["']? ?[:=] ?["']?([a-z0-9_.:-]{2,64})["']?,?\s+["']?value["']? ?[:=] ?"#
+    r#"|\(["']([a-z_]{2,64})["'], ?"#);
+
+pub(super) fn find(scan: &mut Scan<'_>) {
+    let text = scan.text;
+    for at in memchr::memchr2_iter(b':', b'=', text.as_bytes()) {
+        assignment(scan, at);
+    }
+    for key in OTHER_KEYS.find_iter(text) {
+        let rest = line_after(text, key.end(), MAX_VALUE_BYTES);
+        let Some(field) = field_of(key.as_str().trim_start_matches(|c: char| !c.is_alphabetic())) else { continue };
+        match key.as_str().as_bytes()[0] {
+            b'<' => scan.field(field, leading(rest, |c| c != '<'), Syntax::Delimited),
+            b'-' if rest.starts_with('-') => {}
+            b'-' => match quoted(rest) {
+                Some(value) => scan.field(field, value, Syntax::Delimited),
+                None => scan.field(field, leading(rest, |c| c.is_ascii_graphic() && !"\"`".contains(c)), Syntax::Bare),
+            },
+            _ if rest.starts_with([':', '=']) => {}
+            _ => scan.field(field, rest, Syntax::Bare),
+        }
+    }
+    for pair in NAMED_VALUE.captures_iter(text) {
+        let (Some(whole), Some(key)) = (pair.get(0), pair.get(1).or(pair.get(2))) else { continue };
+        let rest = line_after(text, whole.end(), MAX_VALUE_BYTES);
+        match (field_of(key.as_str()), quoted(rest)) {
+            (Some(Field::Secret), Some(value)) => scan.field(Field::Secret, value, Syntax::Delimited),
+            (Some(field), None) if pair.get(1).is_some() => scan.field(field, rest, Syntax::Delimited),
+            _ => {}
+        }
+    }
+}
+
+fn assignment(scan: &mut Scan<'_>, at: usize) {
+    let text = scan.text;
+    let (left, right) = (text.as_bytes()[..at].last(), text.as_bytes().get(at + 1));
+    let is_time =
+        left.is_some_and(u8::is_ascii_digit) && right.is_some_and(u8::is_ascii_digit) && text.as_bytes()[at] == b':';
+    if is_time || matches!(left, Some(b':' | b'=' | b'!' | b'<' | b'>')) || right == Some(&b':') || scan.is_settled(at)
+    {
+        return;
+    }
+    let before = line_before(text, at, MAX_KEY_BYTES);
+    let closed = before.trim_end_matches([' ', '\t', '"', '\'', '*', ']', '】', '`']);
+    let mut key = trailing(closed, |c| c.is_alphanumeric() || "_.- #/'()ー".contains(c));
+    if key.ends_with(')') && !key.contains(is_japanese) {
+        key = key.rsplit_once('(').map_or(key, |(start, _)| start);
+    }
+    // Forms in Japanese space their labels out: 氏 名.
+    let field = if key.ends_with(is_japanese) {
+        field_of(&key.replace(' ', "")).or_else(|| field_of(key.rsplit(' ').next()?))
+    } else {
+        field_of(key)
+    };
+    let name = trailing(closed, |c| c.is_alphanumeric() || "_.-".contains(c));
+    let after = &text[at + 1..];
+    let after = after.strip_prefix(['=', '>']).unwrap_or(after);
+    let start =
+        text.len() - after.len() + leading(line_after(text, text.len() - after.len(), 64), |c| " \t".contains(c)).len();
+    let start = start + if text[start..].starts_with("** ") { 3 } else { 0 };
+    let rest = line_after(text, start, MAX_VALUE_BYTES);
+
+    if among(name, "cookie set-cookie") {
+        return cookies(scan, quoted(rest).unwrap_or(leading(rest, |c| c != '"' && c != '\'')));
+    }
+    let Some(field) = field else { return };
+    let lead = &closed[..closed.len() - name.len()];
+    let begins_line =
+        before.len() < MAX_KEY_BYTES - 4 && among(lead.trim_matches([' ', '\t', '-', '+', '#']), "export set env");
+    let begins_line = begins_line || lead.trim_matches([' ', '\t', '-', '+', '#']).is_empty();
+    let is_setting = text.as_bytes()[at] == b'=' && start == at + 1 && !before.ends_with(' ');
+
+    // A string may hold an escaped line break, which ends no value.
+    let string = &text[start..text.floor_char_boundary(start + MAX_VALUE_BYTES)];
+    if let Some(value) = quoted(string.strip_prefix(['b', 'r', 'u', 'f', '[']).unwrap_or(string)) {
+        let in_list = matches!(field, Field::Name | Field::Person) && rest.contains('<');
+        return scan.field(field, if in_list { rest } else { value }, Syntax::Delimited);
+    }
+    if rest.is_empty() && begins_line && !is_setting {
+        // A form may have its value on the next line. In YAML that line holds another key.
+        let gap = leading(&text[start..text.floor_char_boundary(start + 32)], char::is_whitespace);
+        let below = line_after(text, start + gap.len(), MAX_VALUE_BYTES);
+        if !below.contains([':', '=']) && (field != Field::Secret || !below.trim_end().contains(' ')) {
+            scan.field(field, below, Syntax::Bare);
+        }
+        return;
+    }
+    let value = leading(rest, |c| c != '"' || field != Field::Secret && rest.contains('<') || begins_line);
+    let value = value.split(" #").next().unwrap_or(value);
+    let in_query = lead.ends_with(['?', '&']);
+    let in_list =
+        lead.trim_end().ends_with(';') || is_setting && value.split(';').nth(1).is_some_and(|next| next.contains('='));
+    match field {
+        _ if in_query => scan.field(field, leading(value, |c| !"& '".contains(c)), Syntax::Delimited),
+        _ if in_list && is_setting => scan.field(field, leading(value, |c| c != ';' && c != '\''), Syntax::Delimited),
+        Field::Secret
+            if begins_line && is_setting && !value.contains(" -") && !value.trim_end_matches('=').contains('=') =>
+        {
+            let is_argument = value.ends_with([',', ')']) && !name.contains(char::is_uppercase);
+            scan.field(field, value, if is_argument { Syntax::Bare } else { Syntax::Delimited });
+        }
+        _ if is_setting
+            && !matches!(field, Field::Person | Field::Address | Field::Name | Field::Phone | Field::Card) =>
+        {
+            scan.field(field, leading(value, |c| c != ' '), Syntax::Bare);
+        }
+        _ => scan.field(field, value, Syntax::Bare),
+    }
+}
+
+fn cookies(scan: &mut Scan<'_>, header: &str) {
+    for (name, value) in header.split(';').filter_map(|cookie| cookie.split_once('=')) {
+        if value.len() >= 6 && !among(name.trim(), "path domain expires max-age samesite") {
+            scan.field(Field::Secret, leading(value, |c| c != ' '), Syntax::Delimited);
+        }
+    }
+}

@@ -1,0 +1,395 @@
+//! Names in Japanese. The text is cut into words, and each run of nouns is judged by its parts of speech, by the lists
+//! of words and names, and by the honorific or title after it.
+
+use std::ops::Range;
+
+use super::{Scan, among, leading, line_after, line_before, pattern, range_of, trailing};
+use crate::kind::Kind;
+use crate::lexicon::{Class, Lexicons, Term};
+use crate::script::{is_hiragana, is_japanese, is_kanji, is_katakana, is_letter_or_digit};
+
+/// The analyser's memory grows with a sentence, so a longer one is read in parts that overlap.
+const MAX_STRETCH_BYTES: usize = 3000;
+const OVERLAP_BYTES: usize = 90;
+
+const HONORIFICS: &str = "さん さま 様 氏 くん 君 ちゃん 殿 先生 先輩 サン たん 夫妻 夫人 嬢";
+const TITLES: &str = "社長 部長 課長 係長 会長 専務 常務 主任 店長 所長 院長 校長 教授 准教授 博士 医師 弁護士 税理士 監督 選手 投手 議員 知事 \
+    市長 首相 大臣 大統領 容疑者 被告 記者 代表 理事 委員長 取締役 次長 室長 局長 コーチ アナ 師匠 将軍 大佐 中将 少将 大将 親王 内親王 天皇 宛";
+/// These take an honorific and are nobody's name.
+const ROLES: &str = "客 皆 みな お客 奥 母 父 兄 姉 娘 息子 嫁 旦那 医者 患者 神 仏 王 姫 子 孫 婆 爺 赤 同 各 両 彼 諸 何 担当 業者 大家 店員 \
+    疲れ 苦労 世話 馳走 互い 陰 たく おじ おば じい ばあ 妹 弟 主人 多 一 模 仕 異 貴 某 上 下 殿 お子 本 花 パン 魚";
+
+pattern!(
+    COMPANY_FORM = r"株式会社|有限会社|合同会社|合資会社|合名会社|\([株有同]\)|(?:医療|学校|社会福祉|弁護士|税理士|(?:一般|公益)[社財]団|NPO)法人(?:社団)?"
+);
+
+#[derive(Clone)]
+struct Morpheme<'t> {
+    text: &'t str,
+    class: Class,
+    is_known: bool,
+    term: Term,
+}
+
+pub(super) fn find(scan: &mut Scan<'_>, tokenizer: &vibrato::Tokenizer) {
+    let text = scan.text;
+    let mut worker = tokenizer.new_worker();
+    let stretches = text.split(|c: char| !is_japanese(c) && !c.is_ascii_digit() && !"・、「」".contains(c));
+    for mut rest in stretches.filter(|stretch| stretch.contains(is_japanese)) {
+        loop {
+            let stretch = &rest[..rest.floor_char_boundary(MAX_STRETCH_BYTES)];
+            worker.reset_sentence(stretch);
+            worker.tokenize();
+            let words = worker.token_iter().map(|token| {
+                let text = &stretch[token.range_byte()];
+                let is_known = token.lex_type() != vibrato::dictionary::LexType::Unknown;
+                Morpheme { text, class: Class::of(token.feature()), is_known, term: scan.lexicons.term(text) }
+            });
+            let words: Vec<_> = words.collect();
+            kanji_and_hiragana(scan, &words);
+            if stretch.len() == rest.len() {
+                break;
+            }
+            rest = &rest[rest.floor_char_boundary(stretch.len() - OVERLAP_BYTES)..];
+        }
+    }
+    for compound in text.split(|c| !is_katakana(c) && !"・=".contains(c)) {
+        katakana(scan, compound.trim_matches(['・', '=']).trim_start_matches('ー'));
+    }
+    for form in COMPANY_FORM.find_iter(text) {
+        company(scan, form.range());
+    }
+}
+
+/// Where a whole name in kanji parts into a family and a given name.
+pub(crate) fn family_name_len(name: &str, lexicons: &Lexicons) -> Option<usize> {
+    if !name.chars().all(is_kanji) || !(3..=6).contains(&name.chars().count()) {
+        return None;
+    }
+    let is_one_name = name.chars().count() == 3 && lexicons.term(name).any(Term::FAMILY | Term::GIVEN);
+    split_name(name, lexicons).filter(|_| !is_one_name)
+}
+
+fn split_name(name: &str, lexicons: &Lexicons) -> Option<usize> {
+    [2, 3, 1].into_iter().filter_map(|count| name.char_indices().nth(count)).map(|(at, _)| at).find(|&at| {
+        lexicons.term(&name[..at]).any(Term::FAMILY) && lexicons.term(&name[at..]).any(Term::GIVEN | Term::OTHER_NAME)
+    })
+}
+
+fn kanji_and_hiragana(scan: &mut Scan<'_>, words: &[Morpheme<'_>]) {
+    let text = scan.text;
+    let span =
+        |words: &[Morpheme<'_>]| range_of(text, words[0].text).start..range_of(text, words[words.len() - 1].text).end;
+    let mut index = 0;
+    while index < words.len() {
+        let (word, start) = (&words[index], range_of(text, words[index].text).start);
+        let mut found = None;
+        if !scan.is_settled(start) && word.text.starts_with(|c| is_kanji(c) || is_hiragana(c)) {
+            found = listed_name(scan, &words[index..])
+                .or_else(|| addressed(scan, words, index))
+                .or_else(|| tagged(scan, words, index));
+        }
+        let Some((mut count, kind)) = found else {
+            index += 1;
+            continue;
+        };
+        // An unlisted name falls apart into single characters, so those on either side are taken too.
+        let mut first = index;
+        while first > 0
+            && index - first < 2
+            && is_fragment(&words[first - 1])
+            && word.text.starts_with(is_kanji)
+            && words[first - 1].class != Class::Suffix
+        {
+            first -= 1;
+        }
+        while count < 6 && words.get(index + count).is_some_and(|next| goes_on(&words[index + count - 1], next, kind)) {
+            count += 1;
+        }
+        let mut range = span(&words[first..index + count]);
+        if kind == Kind::Person {
+            range.end += given_name_after(scan, range.clone()).len();
+        }
+        scan.hide_words(range, kind);
+        index += count;
+    }
+}
+
+fn is_title(word: &str) -> bool {
+    among(word, HONORIFICS) || among(word, TITLES)
+}
+
+fn is_fragment(word: &Morpheme<'_>) -> bool {
+    let is_single = word.text.chars().count() == 1
+        && !among(
+            word.text,
+            "家 役 宛 方 達 等 側 邸 宅 派 系 的 戦 作 著 編 訳 元 前 故 現 兼 対 妻 夫 父 母 兄 弟 姉 妹",
+        );
+    word.text.chars().all(is_kanji) && !is_title(word.text) && (is_single || !word.is_known)
+}
+
+fn goes_on(last: &Morpheme<'_>, next: &Morpheme<'_>, kind: Kind) -> bool {
+    let is_named = matches!(next.class, Class::Family | Class::Given | Class::Person);
+    let is_rank = kind != Kind::Person && next.class == Class::Suffix;
+    let completes = last.class != Class::Given
+        && next.term.any(Term::GIVEN)
+        && next.text.starts_with(is_kanji)
+        && !is_title(next.text)
+        && (kind == Kind::Person && last.class == Class::Family || !next.term.any(Term::FREQUENT));
+    is_named || completes || is_fragment(next) && !(is_rank && among(next.text, "市 区 町 村 県 駅 郡 川 山 線"))
+}
+
+/// Words that together spell a listed name, where the analyser saw something else.
+fn listed_name(scan: &Scan<'_>, words: &[Morpheme<'_>]) -> Option<(usize, Kind)> {
+    let text = scan.text;
+    let start = range_of(text, words[0].text).start;
+    let in_kanji = words
+        .iter()
+        .take(5)
+        .take_while(|word| word.text.chars().all(is_kanji) && !among(word.text, HONORIFICS))
+        .count();
+    let after_number = text[..start].ends_with(|c: char| c.is_ascii_digit());
+    (1..=in_kanji).rev().filter(|_| !after_number).find_map(|count| {
+        let parts = &words[..count];
+        let name = &text[start..range_of(text, parts[count - 1].text).end];
+        let (term, length) = (scan.lexicons.term(name), name.chars().count());
+        let is_odd = |word: &Morpheme<'_>| {
+            let is_single = word.text.chars().count() == 1
+                && !matches!(word.class, Class::Suffix | Class::Prefix | Class::Number | Class::Other);
+            is_single
+                || !word.is_known
+                || !word.term.any(Term::ORDINARY) && word.class != Class::Country
+                || matches!(word.class, Class::Family | Class::Given)
+        };
+        let is_name = match length {
+            _ if term.any(Term::VOCABULARY) || length > 6 => false,
+            3.. if term.any(Term::WHOLE_NAME) && !term.any(Term::FREQUENT) => true,
+            _ if term.any(Term::ORDINARY) || !parts.iter().any(is_odd) => false,
+            2.. if term.any(Term::FAMILY | Term::GIVEN) && !term.any(Term::FREQUENT) => true,
+            3.. => split_name(name, scan.lexicons).is_some_and(|at| {
+                let is_word = |half: &str| scan.lexicons.term(half).any(Term::FREQUENT | Term::VOCABULARY);
+                !is_word(&name[..at]) && !is_word(&name[at..]) || parts.iter().filter(|word| is_odd(word)).count() >= 2
+            }),
+            _ => false,
+        };
+        is_name.then_some((count, Kind::Person))
+    })
+}
+
+/// Whatever stands before an honorific or と申します, unless it is a role such as お客様.
+fn addressed(scan: &Scan<'_>, words: &[Morpheme<'_>], index: usize) -> Option<(usize, Kind)> {
+    let text = scan.text;
+    let start = range_of(text, words[index].text).start;
+    let is_polite = index > 0 && words[index - 1].class == Class::Prefix && among(words[index - 1].text, "お ご 御");
+    let after_hiragana_word = words[index].class == Class::Particle && index > 0 || is_polite;
+    (1..=3).filter(|_| !after_hiragana_word).find_map(|count| {
+        let parts = words.get(index..index + count)?;
+        let end = range_of(text, parts[count - 1].text).end;
+        let (name, after) = (&text[start..end], line_after(text, end, 24).trim_start_matches(' '));
+        let next = words.get(index + count).map_or(leading(after, is_japanese), |next| next.text);
+        let term = scan.lexicons.term(name);
+        let is_listed = term.any(Term::FAMILY | Term::GIVEN);
+        let is_plain = term.any(Term::ORDINARY);
+        let is_introduced = after.starts_with("と申し") || after.starts_with("といいます");
+        let is_name = match name.chars().count() {
+            _ if among(name, ROLES)
+                || is_title(name)
+                || term.any(Term::VOCABULARY)
+                || parts[0].class == Class::Prefix && count > 1 =>
+            {
+                false
+            }
+            ..=4 if name.chars().all(is_kanji) && (among(next, HONORIFICS) || is_introduced) => {
+                is_listed
+                    || !is_plain
+                        && parts.iter().all(|part| is_fragment(part) || !part.term.any(Term::ORDINARY))
+                        && !name.ends_with(['屋', '者'])
+            }
+            2..=3 if name.chars().all(is_kanji) && among(next, TITLES) => {
+                term.any(Term::FAMILY) && !term.any(Term::FREQUENT)
+            }
+            2..=4 if name.chars().all(is_hiragana) && (among(next, "さん ちゃん くん 君 様 先生") || is_introduced) =>
+            {
+                let is_grammar = count > 1 && parts[count - 1].class == Class::Particle && !is_listed;
+                (is_listed || !is_plain && among(next, "ちゃん くん")) && !is_grammar && !name.starts_with('お')
+            }
+            _ => false,
+        };
+        is_name.then_some((count, Kind::Person))
+    })
+}
+
+/// What the analyser takes for a proper noun, or does not know.
+fn tagged(scan: &Scan<'_>, words: &[Morpheme<'_>], index: usize) -> Option<(usize, Kind)> {
+    let word = &words[index];
+    let length = word.text.chars().count();
+    let in_kanji = word.text.starts_with(is_kanji);
+    let beside = |offset: isize| index.checked_add_signed(offset).and_then(|index| words.get(index));
+    let after_number = scan.text[..range_of(scan.text, word.text).start].ends_with(|c: char| c.is_ascii_digit());
+    // The analyser is older than many words, and cuts them up: 糖化, 脂質異常症.
+    let makes_word = [(-1, 0), (0, 1), (-1, 1), (0, 2), (-2, 0)].into_iter().any(|(from, to)| {
+        let range = beside(from)
+            .zip(beside(to))
+            .map(|(from, to)| range_of(scan.text, from.text).start..range_of(scan.text, to.text).end);
+        range.is_some_and(|range| {
+            scan.text[range.clone()].chars().all(is_kanji) && scan.lexicons.is_ordinary(&scan.text[range])
+        })
+    });
+    let kind = match word.class {
+        _ if word.term.any(Term::VOCABULARY) || after_number && length == 1 || makes_word => return None,
+        Class::Family | Class::Given | Class::Person if in_kanji => Kind::Person,
+        Class::Family | Class::Given if length >= 3 && word.is_known && !word.term.any(Term::ORDINARY) => Kind::Person,
+        Class::Proper
+            if in_kanji
+                && (!word.term.any(Term::ORDINARY)
+                    || word.term.any(Term::FAMILY) && !word.term.any(Term::FREQUENT)) =>
+        {
+            if word.term.any(Term::FAMILY) { Kind::Person } else { Kind::Word }
+        }
+        _ if in_kanji && !word.is_known && !word.term.any(Term::ORDINARY) && word.class != Class::Number => Kind::Word,
+        _ => return None,
+    };
+    Some((1, kind))
+}
+
+/// A given name after a space, or one in kana, which the analyser takes for grammar.
+fn given_name_after<'t>(scan: &Scan<'t>, family: Range<usize>) -> &'t str {
+    let after = line_after(scan.text, family.end, 30);
+    let rest = after.strip_prefix(' ').unwrap_or(after);
+    let is_spaced = rest.len() < after.len();
+    let run = match rest.chars().next() {
+        Some(c) if is_kanji(c) && is_spaced => leading(rest, is_kanji),
+        Some(c) if is_katakana(c) => leading(rest, is_katakana),
+        _ => leading(rest, is_hiragana),
+    };
+    let mut ends: Vec<usize> = run.char_indices().map(|(at, c)| at + c.len_utf8()).take(4).collect();
+    ends.reverse();
+    let given = ends.into_iter().map(|end| &run[..end]).find(|given| {
+        let remainder = &rest[given.len()..];
+        let is_listed = scan.lexicons.term(given).any(Term::GIVEN) && !is_title(given);
+        if given.starts_with(is_hiragana) {
+            let is_grammar = given.starts_with(['は', 'が', 'を', 'に', 'の', 'と', 'で', 'へ', 'も', 'や', 'ら'])
+                && given.chars().count() < 3
+                || [
+                    "さん", "さま", "くん", "ちゃ", "から", "まで", "より", "など", "です", "とも", "との", "にも",
+                    "たち", "こと", "なら",
+                ]
+                .iter()
+                .any(|start| given.starts_with(start));
+            let ends_word = !remainder.starts_with(is_hiragana)
+                || remainder
+                    .starts_with(['は', 'が', 'を', 'に', 'の', 'と', 'で', 'へ', 'も', 'や', 'ら', 'さ', 'ち', 'く']);
+            return is_listed && given.len() > 3 && !is_grammar && ends_word;
+        }
+        let is_whole = given.len() == run.len()
+            || HONORIFICS.split(' ').chain(TITLES.split(' ')).any(|title| remainder.starts_with(title));
+        is_whole && !is_title(given) && (is_listed || is_spaced && !scan.lexicons.is_ordinary(given))
+    });
+    given.filter(|_| scan.text[family].chars().count() <= 3).map_or("", |given| &after[..range_of(after, given).end])
+}
+
+/// A word in katakana is hidden unless it is ordinary, or is made of ordinary words.
+fn katakana(scan: &mut Scan<'_>, compound: &str) {
+    let text = scan.text;
+    let range = range_of(text, compound);
+    if compound.chars().nth(1).is_none()
+        || scan.is_settled(range.start)
+        || scan.lexicons.term(compound).any(Term::VOCABULARY)
+    {
+        return;
+    }
+    let lexicons = scan.lexicons;
+    let after = line_after(text, range.end, 24);
+    let is_honoured = HONORIFICS.split(' ').any(|honorific| after.starts_with(honorific))
+        && !after.starts_with("様々")
+        && !after.starts_with("様式");
+    let is_titled = TITLES.split(' ').any(|title| after.starts_with(title));
+    let is_listed =
+        |part: &str| lexicons.term(part).any(Term::FAMILY | Term::GIVEN | Term::OTHER_NAME | Term::WHOLE_NAME);
+    let is_name = |part: &str| {
+        let term = lexicons.term(part);
+        match term.any(Term::ORDINARY) {
+            _ if term.any(Term::VOCABULARY) || part.chars().nth(1).is_none() => false,
+            true if is_honoured || is_titled => is_listed(part),
+            true => term.any(Term::FAMILY | Term::GIVEN) && (!term.any(Term::FREQUENT) || term.any(Term::FAMOUS)),
+            false => is_listed(part) || is_honoured || !is_made_of_words(part, lexicons),
+        }
+    };
+    let parts: Vec<&str> = compound.split(['・', '=']).filter(|part| !part.is_empty()).collect();
+    let is_term = parts.len() > 1 && lexicons.is_ordinary(&parts.concat());
+    let names = parts.iter().filter(|part| is_name(part)).count();
+    let all_listed = parts.len() > 1 && parts.iter().all(|part| is_listed(part));
+    if is_term || names == 0 && !all_listed {
+        return;
+    }
+    let kind = if is_honoured || parts.iter().any(|part| is_listed(part)) { Kind::Person } else { Kind::Word };
+    if parts.len() > 6 {
+        parts.iter().filter(|part| is_name(part)).for_each(|part| scan.hide_words(range_of(text, part), kind));
+        return;
+    }
+    // ジョン・F・ケネディ, J・スミス and ルイ14世.
+    let before = line_before(text, range.start, 16);
+    let initials = trailing(before, |c| c.is_ascii_uppercase() || "・.".contains(c)).trim_start_matches('.');
+    let has_initials = initials.ends_with(['・', '.'])
+        && initials.contains(char::is_uppercase)
+        && !initials.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_uppercase));
+    let number = leading(after, |c| c.is_ascii_digit());
+    let reign = if !number.is_empty() && after[number.len()..].starts_with('世') {
+        number.len() + '世'.len_utf8()
+    } else {
+        0
+    };
+    let given = if has_initials && initials.starts_with('・') {
+        trailing(line_before(text, range.start - initials.len(), 45), is_katakana).len()
+    } else {
+        0
+    };
+    scan.hide_words(range.start - if has_initials { initials.len() + given } else { 0 }..range.end + reign, kind);
+}
+
+/// Whether a compound such as データベースサーバー can be cut into ordinary words.
+fn is_made_of_words(compound: &str, lexicons: &Lexicons) -> bool {
+    let cuts: Vec<usize> = compound.char_indices().map(|(at, _)| at).chain([compound.len()]).take(41).collect();
+    let mut reached = vec![false; cuts.len()];
+    reached[0] = true;
+    for end in 1..cuts.len() {
+        reached[end] = (end.saturating_sub(14)..end).filter(|&start| reached[start]).any(|start| {
+            let word = &compound[cuts[start]..cuts[end]];
+            // Long vowels at the end come and go: サーバー, サーバ.
+            let term = lexicons.term(word) | lexicons.term(&format!("{word}ー"));
+            term.any(Term::VOCABULARY)
+                || end - start >= 3 && term.any(Term::FREQUENT) && term.any(Term::ORDINARY)
+                || end - start >= 4 && term.any(Term::ORDINARY)
+        });
+    }
+    cuts.last() == Some(&compound.len()) && reached[cuts.len() - 1]
+}
+
+/// The name on either side of 株式会社.
+fn company(scan: &mut Scan<'_>, form: Range<usize>) {
+    let text = scan.text;
+    let in_name = |c: char| is_kanji(c) || is_katakana(c) || is_letter_or_digit(c) || "・&".contains(c);
+    let before = trailing(line_before(text, form.start, 90), in_name);
+    let rest = line_after(text, form.end, 90);
+    let rest = if before.is_empty() { rest.trim_start_matches(' ') } else { rest };
+    let kana = leading(rest, is_hiragana);
+    let kana = if kana.starts_with(['の', 'は', 'が', 'を', 'に', 'と', 'で', 'へ', 'も', 'や'])
+        || kana.starts_with("から")
+        || !before.is_empty()
+    {
+        ""
+    } else {
+        kana
+    };
+    let after = &rest[..kana.len() + leading(&rest[kana.len()..], in_name).len()];
+    let after =
+        ["御中", "様", "代表", "営業部"].iter().fold(after, |name, ending| name.split(ending).next().unwrap_or(name));
+    let before = match before {
+        "" if after.is_empty() => trailing(line_before(text, form.start, 90).trim_end_matches(' '), in_name),
+        _ => before,
+    };
+    let name = if before.is_empty() { after } else { before };
+    if name.chars().nth(1).is_some() && !among(name, "設立 化 登記 形態") {
+        scan.hide_words(range_of(text, name), Kind::Org);
+    }
+}

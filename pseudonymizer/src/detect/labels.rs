@@ -1,0 +1,145 @@
+//! What a key, a column's title or a few words of prose say about the value beside them.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::among;
+use super::tokens::sub_words;
+use crate::kind::Kind;
+use crate::script::is_japanese;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Field {
+    Secret,
+    Person,
+    /// A given or a family name alone.
+    NamePart,
+    /// A name of something, perhaps a person.
+    Name,
+    User,
+    Org,
+    Host,
+    Email,
+    Phone,
+    Address,
+    Locality,
+    Postcode,
+    Birth,
+    GovId,
+    Account,
+    Card,
+}
+
+impl Field {
+    /// For a field whose value is a number: its kind, and the fewest digits that it has.
+    pub(super) fn number(self) -> Option<(Kind, usize)> {
+        Some(match self {
+            Self::Phone => (Kind::Phone, 6),
+            Self::Postcode => (Kind::Address, 3),
+            Self::GovId => (Kind::GovId, 5),
+            Self::Account => (Kind::Account, 5),
+            Self::Card => (Kind::Card, 8),
+            _ => return None,
+        })
+    }
+}
+
+struct Labels {
+    /// Lower case, with nothing between the words. `None` for a phrase that only looks like a label.
+    english: HashMap<&'static str, Option<Field>>,
+    /// Longest first.
+    japanese: Vec<(&'static str, Option<Field>)>,
+}
+
+static LABELS: LazyLock<Labels> = LazyLock::new(|| {
+    use Field::*;
+    const FIELDS: [Field; 16] = [
+        Secret, Person, NamePart, Name, User, Org, Host, Email, Phone, Address, Locality, Postcode, Birth, GovId,
+        Account, Card,
+    ];
+    let mut labels = Labels { english: HashMap::new(), japanese: Vec::new() };
+    for section in include_str!("../../words/labels.txt").split("\n[").skip(1) {
+        let (title, words) = section.split_once(']').unwrap_or_default();
+        let field = FIELDS.into_iter().find(|field| format!("{field:?}") == title);
+        for word in crate::lexicon::listed(words) {
+            if word.contains(is_japanese) {
+                labels.japanese.push((word, field));
+            } else {
+                labels.english.insert(word, field);
+            }
+        }
+    }
+    labels.japanese.sort_by_key(|(word, _)| std::cmp::Reverse(word.len()));
+    labels
+});
+
+/// The field that a key names by its last words: `billing_first_name`, `Date of birth`, `緊急連絡先`.
+pub(crate) fn field_of(key: &str) -> Option<Field> {
+    let key = key.trim_end_matches(|c: char| !c.is_alphabetic());
+    if key.ends_with(is_japanese) || key.contains(is_japanese) && key.ends_with("ID") {
+        let unqualified = key.split('(').next().unwrap_or(key).trim_end();
+        let ends = |key: &str| {
+            LABELS.japanese.iter().find(|(label, _)| key.ends_with(label) && (label.len() > 3 || key.len() == 3))
+        };
+        return ends(unqualified).or_else(|| ends(key)).and_then(|&(_, field)| field);
+    }
+    let words: Vec<&str> = sub_words(key).filter(|word| word.starts_with(char::is_alphabetic)).collect();
+    let words = &words[words.len().saturating_sub(6)..];
+    let stem = match words {
+        [stem @ .., _, last] if among(last, "number no num nr") => &words[..=stem.len()],
+        _ => words,
+    };
+    let known =
+        last_words(words).or_else(|| last_words(stem).filter(|field| field.is_some_and(|field| field != Field::Name)));
+    known.unwrap_or_else(|| names_secret(key, words).then_some(Field::Secret))
+}
+
+fn last_words(words: &[&str]) -> Option<Option<Field>> {
+    let joined = words.concat().to_ascii_lowercase();
+    let starts = words.iter().scan(0, |at, word| Some(std::mem::replace(at, *at + word.len())));
+    starts.into_iter().find_map(|start| LABELS.english.get(&joined[start..]).copied())
+}
+
+/// `PGPASSWORD`, `SECRET_KEY_BASE`, `STRIPE_KEY` and `DB_PASSWORD_PROD` do, and `PASSWORD_MIN_LENGTH` does not.
+fn names_secret(key: &str, words: &[&str]) -> bool {
+    let Some(last) = words.last().map(|word| word.to_ascii_lowercase()) else { return false };
+    let identifier = key.rsplit(' ').next().unwrap_or(key);
+    let is_setting = identifier.contains('_') && !identifier.contains(char::is_lowercase);
+    let is_about = "file path dir length len min max type url uri endpoint expiry expires expiration ttl timeout count policy \
+        name id header field required enabled limit at time days seconds lifetime size format algorithm rounds reset \
+        authentication encoder prompt error ref mode changed usage used";
+    ["password", "passwd", "secret", "token", "apikey"].iter().any(|ending| last.ends_with(ending))
+        || last == "key" && (is_setting || identifier.contains(['_', '-']))
+        || !among(&last, is_about) && sub_words(identifier).any(|word| among(word, "password passwd secret token pass"))
+}
+
+/// The numeric field, or date of birth, that the nearest label in some prose names.
+pub(super) fn nearest_label(before: &str) -> Option<Field> {
+    let wanted = |field: Field| field.number().is_some() || field == Field::Birth;
+    let sentence = before.rsplit('。').next().unwrap_or(before);
+    let sentence = &sentence[sentence.rfind(|c: char| c.is_ascii_digit()).map_or(0, |at| at + 1)..];
+    if sentence.contains(is_japanese) {
+        let near = &sentence[sentence.ceil_char_boundary(sentence.len().saturating_sub(45))..];
+        let found = LABELS
+            .japanese
+            .iter()
+            .filter_map(|&(label, field)| Some((near.rfind(label)? + label.len(), label.len(), field)));
+        if let Some((.., field)) = found.max_by_key(|&(end, len, _)| (end, len)) {
+            return field.filter(|&field| wanted(field));
+        }
+    }
+    let words: Vec<&str> = sub_words(sentence).collect();
+    let ends = (0..=words.len()).rev().take(6);
+    let nearest =
+        ends.take_while(|&end| !words.get(end).is_some_and(|word| among(word, AMOUNT_WORDS))).find_map(|end| {
+            let window = &words[end.saturating_sub(4)..end];
+            let is_call =
+                window.last().is_some_and(|word| among(word, "call text ring dial reach whatsapp sms calling called"));
+            last_words(window).flatten().filter(|&field| wanted(field)).or(is_call.then_some(Field::Phone))
+        });
+    nearest
+}
+
+/// After one of these, the number is no longer the label's.
+const AMOUNT_WORDS: &str =
+    "balance limit has have had holds worth total amount owe owes paid pay about around over under than port pid size";

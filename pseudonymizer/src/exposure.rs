@@ -1,0 +1,59 @@
+//! An analyst can write a credential's placeholder into a link or a command, and restoring would arm it.
+
+use crate::detect::url;
+use crate::kind::Kind;
+use crate::map::{Entry, PseudonymMap};
+
+/// A line of an answer into which restoring puts a credential.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Exposure {
+    /// The line's number, from 1.
+    pub number: usize,
+    /// The line as restored. It holds the credential, and the analyst's own words.
+    pub line: String,
+    /// What the credential stands in.
+    pub place: Place,
+}
+
+/// Where a restored credential stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// In a link, which hands it to a host when followed.
+    Url,
+    /// Anywhere else. Any line may be pasted into a shell, so none is taken for mere prose.
+    Command,
+}
+
+impl PseudonymMap {
+    /// The lines of an answer, as received, that hold a credential once restored. Show them to the user before anything
+    /// follows, runs or saves the answer.
+    pub fn exposures(&self, raw_answer: &str) -> Vec<Exposure> {
+        let mut offsets = Vec::new();
+        let restored = self.restorer().advance(raw_answer, true, |offset, entry| {
+            if holds_credential(entry) {
+                offsets.push(offset);
+            }
+        });
+        let mut offsets = offsets.into_iter().peekable();
+        let (mut exposures, mut end) = (Vec::new(), 0);
+        for (number, line) in (1..).zip(restored.split_inclusive('\n')) {
+            end += line.len();
+            if std::iter::from_fn(|| offsets.next_if(|&offset| offset < end)).count() > 0 {
+                let place = if line.contains("//") || line.contains("](") { Place::Url } else { Place::Command };
+                exposures.push(Exposure { number, line: line.trim_end().to_owned(), place });
+            }
+        }
+        exposures
+    }
+}
+
+/// A link's query may be a credential under any name.
+fn holds_credential(entry: &Entry) -> bool {
+    entry.kind == Kind::Credential || entry.kind == Kind::Url && url::may_hold_credential(&entry.real)
+}
+
+impl std::fmt::Debug for Exposure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Exposure").field("number", &self.number).field("place", &self.place).finish_non_exhaustive()
+    }
+}
