@@ -1,0 +1,84 @@
+//! TLS, for both ends of a hop.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, PoisonError, RwLock},
+};
+
+use anyhow::{Context, Result, ensure};
+use rustls::{
+    ClientConfig, RootCertStore, ServerConfig,
+    crypto::CryptoProvider,
+    pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
+    server::NoServerSessionStorage,
+};
+use tokio_rustls::TlsAcceptor;
+
+/// A server's certificate, which can be renewed while it serves.
+pub(crate) struct Certificate {
+    chain: PathBuf,
+    key: PathBuf,
+    acceptor: RwLock<TlsAcceptor>,
+}
+
+impl Certificate {
+    pub(crate) fn load(chain: PathBuf, key: PathBuf) -> Result<Self> {
+        let acceptor = RwLock::new(acceptor(&chain, &key)?);
+        Ok(Self { chain, key, acceptor })
+    }
+
+    /// Reads the files again. Where they are broken or half renewed, the old certificate stays.
+    pub(crate) fn reload(&self) -> Result<()> {
+        let renewed = acceptor(&self.chain, &self.key)?;
+        *self.acceptor.write().unwrap_or_else(PoisonError::into_inner) = renewed;
+        Ok(())
+    }
+
+    pub(crate) fn acceptor(&self) -> TlsAcceptor {
+        self.acceptor.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+/// A client's settings. Unless `is_used`, it trusts nothing and reads no certificate from disk.
+pub(crate) fn client(is_used: bool, trust: Option<&Path>) -> Result<ClientConfig> {
+    let mut roots = RootCertStore::empty();
+    if is_used {
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        for certificate in trust.map(certificates).transpose()?.unwrap_or_default() {
+            roots.add(certificate).context("`trust` holds a certificate that cannot be used")?;
+        }
+        ensure!(!roots.is_empty(), "no certificate authority is trusted; install ca-certificates, or set `trust`");
+    }
+    Ok(ClientConfig::builder_with_provider(provider())
+        .with_safe_default_protocol_versions()?
+        .with_root_certificates(roots)
+        .with_no_client_auth())
+}
+
+fn acceptor(chain: &Path, key_file: &Path) -> Result<TlsAcceptor> {
+    let key = PrivateKeyDer::from_pem_file(key_file)
+        .with_context(|| format!("cannot read a PEM private key from {}", key_file.display()))?;
+    let mut config = ServerConfig::builder_with_provider(provider())
+        .with_safe_default_protocol_versions()?
+        .with_no_client_auth()
+        .with_single_cert(certificates(chain)?, key)
+        .with_context(|| format!("{} is not the key of {}", key_file.display(), chain.display()))?;
+    config.alpn_protocols = vec![b"http/1.1".to_vec()];
+    // A resumed session would show that two addresses are one client.
+    config.session_storage = Arc::new(NoServerSessionStorage {});
+    config.send_tls13_tickets = 0;
+    Ok(Arc::new(config).into())
+}
+
+#[expect(deprecated, reason = "it lacks post-quantum key exchange, which the seal inside has")]
+fn provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
+fn certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
+    let certificates: Vec<_> = CertificateDer::pem_file_iter(file)
+        .and_then(Iterator::collect)
+        .with_context(|| format!("cannot read PEM certificates from {}", file.display()))?;
+    ensure!(!certificates.is_empty(), "{} holds no PEM certificate", file.display());
+    Ok(certificates)
+}
