@@ -1,8 +1,8 @@
 use std::ops::Range;
 
-use crate::detect::{self, Finding};
+use crate::detect::{self, Finding, url};
 use crate::dictionary::Dictionary;
-use crate::lexicon::Lexicons;
+use crate::lexicon::{Lexicons, Word};
 use crate::map::PseudonymMap;
 use crate::masked::{Masked, Span};
 use crate::placeholder::Draw;
@@ -53,6 +53,15 @@ impl Pseudonymizer {
     /// Hides this word or phrase from now on.
     pub fn hide(&mut self, word: &str) {
         self.dictionary.hide(word);
+    }
+
+    /// Hides a login or host name, unless it is one that many machines have, such as `root` or `laptop`.
+    pub fn hide_unless_generic(&mut self, name: &str) {
+        let word = self.lexicons.word(name);
+        let is_plain = word.any(Word::COMMON | Word::VOCABULARY) && !word.any(Word::ALSO_NAME);
+        if name.len() > 2 && !is_plain && !url::is_generic_user(name) && !url::is_public(name) {
+            self.hide(name);
+        }
     }
 
     /// Lets this word or phrase pass from now on, where it stands alone.

@@ -8,6 +8,7 @@ mod dispatch;
 mod failure;
 mod home;
 mod key;
+mod masking;
 mod models;
 mod roles;
 mod terminal;

@@ -31,7 +31,10 @@ enum Action {
 pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
     let Launch { home, config, globals, .. } = launch;
     match args.action {
-        Action::Pull { names } if names.is_empty() => models::pull_all(launch),
+        Action::Pull { names } if names.is_empty() => {
+            crate::masking::compile_word_lists(home)?;
+            models::pull_all(launch)
+        }
         Action::Pull { names } => {
             let wanted: Vec<&Known> = names.iter().map(|name| Known::to_pull(name)).collect::<Result<_, _>>()?;
             for known in wanted {

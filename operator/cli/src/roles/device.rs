@@ -60,6 +60,12 @@ pub(super) fn launch_operator(launch: &Launch, needs: Needs) -> Result<()> {
     if needs >= Needs::Models {
         models::ensure(launch)?;
     }
+    // Without its lists the pseudonymizer clears nothing, and local work goes on.
+    if needs >= Needs::Lexicons
+        && let Err(error) = crate::masking::compile_word_lists(&launch.home)
+    {
+        terminal::warning(format_args!("{error:#}"));
+    }
     for layer in launch.config.project.iter().filter(|layer| !layer.sections.sandbox.paths.is_empty()) {
         let file = layer.path.display();
         terminal::warning(format_args!(

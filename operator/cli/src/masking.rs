@@ -1,0 +1,78 @@
+//! The pseudonymizer as this device has it: its word lists, its dictionary and its own names.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use snowclaw_pseudonymizer::{Dictionary, Lexicons, Pseudonymizer, Sources};
+use snowclaw_store::{Standing, Store};
+
+use crate::home::Home;
+use crate::roles::Device;
+use crate::terminal;
+
+/// Builds the pseudonymizer from the dictionary as it is now.
+pub(crate) fn load(device: &Device, store: &Store) -> Result<Pseudonymizer> {
+    let mut pseudonymizer = Pseudonymizer::new(Lexicons::load(&cache(&device.home)), Dictionary::default());
+    for name in own_names(&device.workspace) {
+        pseudonymizer.hide_unless_generic(&name);
+    }
+    let entries = store.dictionary().context("cannot read the dictionary")?;
+    let with = |wanted| entries.iter().filter(move |(_, standing)| *standing == wanted).map(|(text, _)| text);
+    // Of two spellings of one word, the later holds.
+    with(Standing::Harmless).for_each(|text| pseudonymizer.allow(text));
+    with(Standing::Private).for_each(|text| pseudonymizer.hide(text));
+    Ok(pseudonymizer)
+}
+
+/// Compiles the word lists, once. This is the launcher's work, since the operator cannot write the model folder.
+pub(crate) fn compile_word_lists(home: &Home) -> Result<()> {
+    let sources = env::var_os("SNOWCLAW_WORD_LISTS").map_or_else(Sources::system, Sources::under);
+    if Lexicons::need_compiling(&sources, &cache(home)) {
+        terminal::notice("Compiling the word lists. This happens once, and takes some seconds.");
+        Lexicons::compile(&sources, &cache(home)).context("cannot compile the word lists")?;
+    }
+    Ok(())
+}
+
+fn cache(home: &Home) -> PathBuf {
+    home.models_dir().join("lexicons")
+}
+
+/// The login name, its owner's full name, the host name, and the identities in git's configuration.
+fn own_names(workspace: &Path) -> Vec<String> {
+    let variables = ["USER", "LOGNAME", "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "EMAIL"];
+    let mut names: Vec<String> = variables.into_iter().filter_map(|name| env::var(name).ok()).collect();
+
+    let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    names.extend(host.split_once('.').map(|(label, _)| label.to_owned()));
+    names.push(host);
+
+    let uid = rustix::process::getuid().as_raw().to_string();
+    for account in fs::read_to_string("/etc/passwd").unwrap_or_default().lines() {
+        if let [login, _, id, _, about, ..] = account.split(':').collect::<Vec<_>>()[..]
+            && id == uid
+        {
+            names.extend([login, about.split(',').next().unwrap_or(about)].map(String::from));
+        }
+    }
+
+    let home = env::home_dir().unwrap_or_default();
+    let xdg = env::var_os("XDG_CONFIG_HOME").map_or_else(|| home.join(".config"), PathBuf::from);
+    let repositories = workspace.ancestors().map(|folder| folder.join(".git/config"));
+    for file in [home.join(".gitconfig"), xdg.join("git/config")].into_iter().chain(repositories) {
+        if file.is_file() {
+            names.extend(git_identity(&fs::read_to_string(file).unwrap_or_default()).map(String::from));
+        }
+    }
+    names
+}
+
+/// The operator cannot run git, so it reads the keys itself. No section but `user` and its like has them.
+fn git_identity(config: &str) -> impl Iterator<Item = &str> {
+    config.lines().filter_map(|line| {
+        let (key, value) = line.split_once('=')?;
+        let is_identity = ["name", "email", "user"].iter().any(|known| key.trim().eq_ignore_ascii_case(known));
+        is_identity.then(|| value.split(['#', ';']).next().unwrap_or(value).trim().trim_matches('"'))
+    })
+}
