@@ -22,6 +22,7 @@ build: packages
 
 # --all-targets resolves features as `cargo test` does, so nothing is compiled twice.
 test: test-packages
+	SNOWCLAW_TEST_TOOLS=$(TARGET)/tools scripts/install-test-tools
 	$(CARGO) build --locked --workspace --all-targets
 	SNOWCLAW_HOME=$(TARGET)/test-home SNOWCLAW_MODELS=$(TEST_MODELS) $(TARGET)/debug/snowclaw --model starter model pull
 	SNOWCLAW_MODELS=$(TEST_MODELS) SNOWCLAW_TEST_TOOLS=$(TARGET)/tools $(CARGO) test --locked --workspace --no-fail-fast
