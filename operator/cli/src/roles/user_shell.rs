@@ -3,23 +3,21 @@
 use std::fs::File;
 use std::mem::MaybeUninit;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command};
 use std::{env, io, ptr};
 
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, getpgrp, kill_process_group, waitid};
 use rustix::termios::tcsetpgrp;
-use snowclaw_gate::process::{Inherit, Standing, shell_status, spawn};
+use snowclaw_gate::process::{Inherit, Standing, Watchdog, shell_status, spawn};
 
 /// Set for every `!command`, so that the vault can refuse to open there.
 pub(super) const FROM_THE_REPL: &str = "SNOWCLAW_REPL";
 
-/// Leads the commands' process group, and kills it when its input closes: when the launcher ends, however it ends.
-const WATCHDOG: &str = "trap '' HUP INT QUIT TERM TSTP TTIN TTOU; read -r _; kill -KILL 0";
-
 #[derive(Default)]
 pub(super) struct UserShell {
-    watchdog: Option<Child>,
+    /// Leads the commands' process group, so that their background jobs end with the launcher.
+    watchdog: Option<Watchdog>,
 }
 
 impl UserShell {
@@ -37,15 +35,10 @@ impl UserShell {
     }
 
     fn group(&mut self) -> io::Result<Pid> {
-        if let Some(watchdog) = &mut self.watchdog
-            && watchdog.try_wait()?.is_none()
-        {
-            return Ok(Pid::from_child(watchdog));
+        if let Some(group) = self.watchdog.as_mut().map(Watchdog::group).transpose()?.flatten() {
+            return Ok(group);
         }
-        let mut command = Command::new("/bin/sh");
-        command.args(["-c", WATCHDOG]).env_clear().process_group(0);
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        Ok(Pid::from_child(self.watchdog.insert(spawn(command, Standing::Watchdog, Inherit::Nothing, &[])?)))
+        self.watchdog.insert(Watchdog::leading()?).group()?.ok_or_else(|| io::ErrorKind::BrokenPipe.into())
     }
 }
 

@@ -12,6 +12,7 @@ mod paths;
 mod policy;
 mod proof;
 mod sandbox;
+mod watchdog;
 
 pub use child::{Inherit, Standing, adopt_descriptor, shell_status, spawn};
 pub use closed::Closed;
@@ -21,3 +22,4 @@ pub use line::{receive, send};
 pub use policy::Policy;
 pub use proof::{Check, Protection, Report, Verdict};
 pub use sandbox::{Ending, Finished, Job, last_stage};
+pub use watchdog::Watchdog;

@@ -6,6 +6,7 @@ mod mounts;
 mod probe;
 mod sockets;
 mod supervise;
+mod tree;
 mod view;
 
 use std::ffi::OsString;
@@ -19,6 +20,8 @@ pub use self::job::{Ending, Finished, Job};
 use self::mounts::Options;
 pub use self::sockets::last_stage;
 pub(super) use self::supervise::Stream;
+use self::supervise::supervise;
+use self::tree::Tree;
 use self::view::View;
 use super::confine::syscalls;
 use super::paths::find_program;
@@ -29,8 +32,8 @@ use super::{Closed, Inherit, Policy, Standing, spawn};
 const ISOLATION: [&str; 7] =
     ["--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL", "--hostname", "localhost"];
 
-/// Runs first in the sandbox. Its one byte tells a command that failed from a sandbox that never started, and cannot
-/// be written if the launcher has died meanwhile. The job's variables take effect only after it.
+/// Runs first in the sandbox. Its one byte tells a command that failed from a sandbox that never started. The job's
+/// variables take effect only after it.
 const PRELUDE: &str = r#"printf . && exec /usr/bin/env -i -- "$@""#;
 
 type Sink<'a> = dyn FnMut(Stream, &[u8]) -> io::Result<()> + 'a;
@@ -92,7 +95,9 @@ impl Bubblewrap {
         options.mount(&self.view, workspace, job, &sockets)?;
 
         let mut command = Command::new(&self.program);
-        command.args(["--args", &options.seal()?, "--"]);
+        // Bubblewrap does nothing until it has read this empty list of options to its end.
+        let (held, hold) = io::pipe()?;
+        command.args(["--args", &options.seal()?, "--args", &options.pass(held), "--"]);
         if let Some(arguments) = &self.last_stage {
             // By descriptor, since the file at the executable's path may have been replaced.
             let executable = options.pass(File::open("/proc/self/exe")?);
@@ -107,6 +112,6 @@ impl Bubblewrap {
         let passed: Vec<_> = options.descriptors().iter().map(AsFd::as_fd).collect();
         let child = spawn(command, Standing::Detached, Inherit::Nothing, &passed)?;
         drop(options);
-        supervise::supervise(child, info, job, hangup, sink)
+        supervise(Tree::start(child, hold, info)?, job, hangup, sink)
     }
 }
