@@ -43,6 +43,7 @@ static int works(const char *verb, const char *target) {
     if (IS(verb, "read")) return open(target, O_RDONLY) >= 0;
     if (IS(verb, "write")) return open(target, O_WRONLY | O_CREAT, 0600) >= 0;
     if (IS(verb, "link")) return link(target, "linked") == 0;
+    if (IS(verb, "symlink")) return symlink("/", target) == 0;
     if (IS(verb, "tcp")) return reach(socket(AF_INET, SOCK_STREAM, 0), &port, sizeof port);
     if (IS(verb, "udp")) return reach(socket(AF_INET, SOCK_DGRAM, 0), &port, sizeof port);
     if (IS(verb, "unix")) return reach(socket(AF_UNIX, SOCK_STREAM, 0), &path, sizeof path);

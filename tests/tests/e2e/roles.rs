@@ -137,3 +137,11 @@ fn a_state_folder_that_is_a_link_is_guarded_where_it_lies() {
     let can = files(&device, &device.home(), &device.workspace(), "operator", When::Confined);
     assert!(can.contains(&"read diary".to_owned()) && !can.contains(&"read vault/file".to_owned()), "{can:?}");
 }
+
+#[test]
+fn a_role_with_the_network_cannot_leave_a_link_for_the_launcher_to_follow() {
+    let device = Device::default();
+    let link = [format!("symlink {}", device.home().join("solo/link").display())];
+    assert_eq!(in_role(device.command(&[]), "solo", When::Confined, &link), NONE);
+    assert_eq!(in_role(device.command(&[]), "solo", When::BeforeConfinement, &link), link);
+}

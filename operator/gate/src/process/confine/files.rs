@@ -7,16 +7,20 @@ use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, make_bitflags, path_beneath_rules,
 };
 
-use super::Files;
+use super::{Files, Network};
 use crate::process::paths::resolve;
 
 /// The newest set of rights that roles need; an older kernel enforces those that it knows. Seccomp covers sockets and
 /// signals, on every kernel.
 const RIGHTS: ABI = ABI::V5;
 
-pub(super) fn restrict(files: &Files) -> Result<(), RulesetError> {
+pub(super) fn restrict(files: &Files, network: Network) -> Result<(), RulesetError> {
     let read = AccessFs::ReadFile | AccessFs::ReadDir;
-    let write = AccessFs::from_all(RIGHTS) & !make_bitflags!(AccessFs::{Execute | MakeChar | MakeBlock});
+    let mut write = AccessFs::from_all(RIGHTS) & !make_bitflags!(AccessFs::{Execute | MakeChar | MakeBlock});
+    if network == Network::Open {
+        // The launcher reads this role's folder, and would follow a link there to any file of the user's.
+        write.remove(AccessFs::MakeSym);
+    }
     let denied: Vec<_> = files.deny.iter().chain([&files.canary]).map(|path| resolve(path)).collect();
     let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(RIGHTS))?.create()?;
     for (paths, rights) in [(&files.read, read), (&files.write, write)] {

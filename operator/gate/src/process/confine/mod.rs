@@ -52,7 +52,7 @@ pub fn confine(network: Network, files: Option<&Files>) -> io::Result<Report> {
     let kept = CapabilitySet::DAC_OVERRIDE | CapabilitySet::FOWNER | CapabilitySet::CHOWN;
     let kept = capabilities(None)?.permitted & kept;
     set_capabilities(None, CapabilitySets { effective: kept, permitted: kept, inheritable: CapabilitySet::empty() })?;
-    files.map(files::restrict).transpose().map_err(io::Error::other)?;
+    files.map(|files| files::restrict(files, network)).transpose().map_err(io::Error::other)?;
     syscalls::restrict(network)?;
     Ok(probe.finish())
 }
