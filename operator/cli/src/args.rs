@@ -5,11 +5,18 @@ use encoding_rs::Encoding;
 
 use crate::commands;
 
+/// `make run` builds for the machine's own instructions, and such a binary must never be packaged.
+const VERSION: &str = if cfg!(target_feature = "sse4.2") {
+    concat!(env!("CARGO_PKG_VERSION"), " (for this processor only)")
+} else {
+    env!("CARGO_PKG_VERSION")
+};
+
 /// A private AI agent: a local model runs the tools, and the cloud only advises.
 ///
 /// With no command, opens the REPL in the current folder.
 #[derive(Debug, Parser)]
-#[command(name = "snowclaw", version)]
+#[command(name = "snowclaw", version = VERSION)]
 pub(crate) struct Cli {
     #[command(flatten)]
     pub(crate) globals: Globals,
@@ -36,6 +43,9 @@ pub(crate) struct Globals {
 pub(crate) enum Command {
     /// Prove each protection with a live probe
     Doctor(commands::doctor::Args),
+    /// Generate shell completions or man pages
+    #[command(subcommand)]
+    Generate(commands::generate::What),
     /// Download and list models
     Model(commands::model::Args),
 }

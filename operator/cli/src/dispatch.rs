@@ -11,6 +11,8 @@ type Run<Context> = Box<dyn FnOnce(&Context) -> Result<()>>;
 
 /// A command, and where it runs. The launcher and the role that it starts each work this out for themselves.
 pub(crate) enum Plan {
+    /// In the first process, with no home, configuration or workspace.
+    Alone(Box<dyn FnOnce() -> Result<()>>),
     Launcher(Run<Launch>),
     Operator(Needs, Run<Device>),
     VaultOwner(Run<VaultOwner>),
@@ -22,6 +24,7 @@ pub(crate) fn plan(command: Option<Command>) -> Plan {
     };
     match command {
         Command::Doctor(args) => launcher(args, commands::doctor::run),
+        Command::Generate(what) => Plan::Alone(Box::new(|| commands::generate::run(what))),
         Command::Model(args) => launcher(args, commands::model::run),
     }
 }

@@ -2,5 +2,6 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod doctor;
+mod generate;
 mod intruder;
 mod roles;

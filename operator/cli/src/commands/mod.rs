@@ -1,4 +1,5 @@
 //! One module a subcommand, each with its `Args` and its `run`.
 
 pub(crate) mod doctor;
+pub(crate) mod generate;
 pub(crate) mod model;

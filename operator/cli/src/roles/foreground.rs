@@ -13,7 +13,6 @@ use rustix::termios::{OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr}
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
-use signal_hook::low_level::emulate_default_handler;
 
 use super::Running;
 
@@ -29,6 +28,11 @@ pub(super) struct Handle {
     pub(super) terminal: Option<(File, Termios)>,
     ended_by: OnceLock<i32>,
 }
+
+/// The launcher is to end by this signal, as the role did, once it has tidied up.
+#[derive(Debug, thiserror::Error)]
+#[error("ended by signal {0}")]
+pub(super) struct EndedBy(pub(super) i32);
 
 /// The role is stopped for as long as this lives.
 pub(super) struct Stopped<'a>(&'a Handle);
@@ -71,7 +75,7 @@ impl Foreground {
                 let _ = tcsetattr(tty, OptionalActions::Now, settings);
             }
             if let signal @ (SIGINT | SIGTERM | SIGHUP) = *self.handle.ended_by.get().unwrap_or(&signal) {
-                emulate_default_handler(signal)?;
+                return Err(EndedBy(signal).into());
             }
         }
         self.running.wait()

@@ -22,6 +22,7 @@ use clap::{Parser, ValueEnum};
 use snowclaw_gate::process::{self, Closed, Protection, Report};
 
 pub(crate) use self::device::{Device, Needs, VaultOwner};
+use self::foreground::EndedBy;
 pub(crate) use self::launch::{Launch, Running, private_folder};
 pub(crate) use self::settings::SandboxSettings;
 use crate::args::Cli;
@@ -80,15 +81,20 @@ pub(crate) fn main() -> Result<()> {
             let (role, line) = role.zip(line).ok_or_else(|| Usage("only the launcher starts a role".to_owned()))?;
             play(role, line.into(), [program].into_iter().chain(rest))
         }
-        _ => {
-            let cli = Cli::parse_from(&arguments);
-            let launch = Launch::new(cli.globals)?;
-            match dispatch::plan(cli.command) {
-                Plan::Launcher(run) => run(&launch),
-                Plan::Operator(needs, _) => device::launch_operator(&launch, needs),
-                Plan::VaultOwner(_) => device::launch_vault_owner(&launch),
+        _ => launch(Cli::parse_from(&arguments)).inspect_err(|error| {
+            if let Some(EndedBy(signal)) = error.downcast_ref() {
+                let _ = signal_hook::low_level::emulate_default_handler(*signal);
             }
-        }
+        }),
+    }
+}
+
+fn launch(Cli { globals, command }: Cli) -> Result<()> {
+    match dispatch::plan(command) {
+        Plan::Alone(run) => run(),
+        Plan::Launcher(run) => run(&Launch::new(globals)?),
+        Plan::Operator(needs, _) => device::launch_operator(&Launch::new(globals)?, needs),
+        Plan::VaultOwner(_) => device::launch_vault_owner(&Launch::new(globals)?),
     }
 }
 
