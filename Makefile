@@ -32,9 +32,10 @@ lint: test-packages
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 
 packages:
-	@scripts/install-packages run
+	@scripts/install-packages build run
 
 test-packages:
-	@scripts/install-packages run test
+	@scripts/install-packages build run test
 
+include dist.mk
 -include tests/bench/*.mk

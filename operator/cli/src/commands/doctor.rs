@@ -84,10 +84,11 @@ fn show(finding: &Finding) -> Result<()> {
 
 /// The profile names this one executable, where the usual advice lifts the restriction for the whole machine.
 fn apparmor_advice() -> Result<String> {
+    let executable = std::env::current_exe()?.display().to_string();
+    let profile = include_str!("../../../../packaging/apparmor").replace("/usr/bin/snowclaw", &executable);
     Ok(format!(
-        "On Ubuntu, save this as /etc/apparmor.d/snowclaw and run `sudo apparmor_parser -r` on that file:\n\n\
-         abi <abi/4.0>,\nprofile snowclaw \"{}\" flags=(unconfined) {{\n  userns,\n}}",
-        std::env::current_exe()?.display()
+        "On Ubuntu, save this as /etc/apparmor.d/snowclaw and run `sudo apparmor_parser -r` on that file:\n\n{}",
+        profile.trim_end()
     ))
 }
 
