@@ -29,7 +29,7 @@ pub struct Profile {
     /// The key that signs the key bundle.
     pub gateway_key: GatewayKey,
     /// PEM certificates to trust, for this network only, in place of the system's.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "certificates", skip_serializing_if = "Option::is_none")]
     pub certificate_authority: Option<String>,
 }
 
@@ -134,4 +134,9 @@ fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> 
         VERSION => Ok(VERSION),
         other => Err(D::Error::custom(format!("this SnowClaw reads profiles of version {VERSION}, not {other}"))),
     }
+}
+
+fn certificates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let pem = Some(String::deserialize(deserializer)?).filter(|pem| pem.contains("-----BEGIN CERTIFICATE-----"));
+    pem.map(Some).ok_or_else(|| D::Error::custom("expected certificates in PEM"))
 }
