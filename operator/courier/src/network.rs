@@ -1,0 +1,122 @@
+//! The connection to the joined network, and the check that its keys are everybody's.
+
+use std::time::Duration;
+
+use reqwest::{Certificate, Client, RequestBuilder, Response, redirect, retry};
+use snowclaw_wire::{
+    bundle::{Bundle, BundleError},
+    digest,
+    directory::Directory,
+    envelope::{MAX_KEY_DOCUMENT, path},
+    profile::{Profile, Role},
+};
+
+use crate::{
+    CloudError, Event, Notice,
+    error::root_cause,
+    wallet::{Membership, Wallet},
+};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// For everything but a question.
+const ERRAND_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub(crate) struct Network<'a> {
+    pub(crate) wallet: &'a Wallet,
+    pub(crate) membership: Membership,
+    pub(crate) http: Client,
+    pub(crate) on_event: &'a dyn Fn(Event),
+}
+
+impl<'a> Network<'a> {
+    pub(crate) fn new(
+        wallet: &'a Wallet,
+        membership: Membership,
+        on_event: &'a dyn Fn(Event),
+    ) -> Result<Self, CloudError> {
+        let http = http_client(&membership.profile)
+            .map_err(|error| CloudError::Unreachable { role: Role::Relay, cause: root_cause(&error) })?;
+        Ok(Self { wallet, membership, http, on_event })
+    }
+
+    /// The keys in force. They are asked of the relay every time, so that the key on a request says nothing of when its
+    /// sender last looked. The issuer is asked only when they have changed, so that it does not see each question's time.
+    pub(crate) async fn keys(&self) -> Result<Bundle, CloudError> {
+        let Membership { id, profile, bundle: known, .. } = &self.membership;
+        let signed = self.fetch(Role::Relay, profile.relay.join(path::BUNDLE)).await?;
+        let bundle = Bundle::open(&signed, &profile.gateway_key).map_err(|error| match error {
+            BundleError::Signature => CloudError::KeysNotSigned,
+            BundleError::Malformed(cause) => CloudError::garbled(Role::Gateway, cause),
+        })?;
+        if known.as_ref() == Some(&signed) {
+            return Ok(bundle);
+        }
+        let directory = self.fetch(Role::Issuer, profile.issuer.join(path::DIRECTORY)).await?;
+        let directory = Directory::decode(&directory).map_err(|cause| CloudError::garbled(Role::Issuer, cause))?;
+        if !directory.witnesses(&digest(&signed)) {
+            return Err(CloudError::KeysNotWitnessed);
+        }
+        let still_live: Vec<_> = directory.token_keys.iter().map(|entry| entry.token_key.id()).collect();
+        let count = self.wallet.adopt_bundle(id, &signed, &bundle, &still_live)?;
+        if count > 0 {
+            self.notify(Notice::Expired { count });
+        }
+        Ok(bundle)
+    }
+
+    pub(crate) fn notify(&self, notice: Notice) {
+        (self.on_event)(Event::Notice(notice));
+    }
+
+    /// Sends a request that holds nothing of the user's text.
+    pub(crate) async fn errand(&self, role: Role, request: RequestBuilder) -> Result<Response, CloudError> {
+        request.timeout(ERRAND_TIMEOUT).send().await.map_err(|error| self.unreachable(role, &error))
+    }
+
+    pub(crate) async fn read(&self, role: Role, mut response: Response, limit: usize) -> Result<Vec<u8>, CloudError> {
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| self.unreachable(role, &error))? {
+            if body.len() + chunk.len() > limit {
+                return Err(CloudError::garbled(role, "too large"));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        Ok(body)
+    }
+
+    pub(crate) fn unreachable(&self, role: Role, error: &reqwest::Error) -> CloudError {
+        if self.membership.is_solo && error.is_connect() {
+            return CloudError::SoloStopped;
+        }
+        CloudError::Unreachable { role, cause: root_cause(error) }
+    }
+
+    async fn fetch(&self, role: Role, url: String) -> Result<Vec<u8>, CloudError> {
+        let response = self.errand(role, self.http.get(url)).await?;
+        match response.status().as_u16() {
+            200 => self.read(role, response, MAX_KEY_DOCUMENT).await,
+            status @ 502..=504 if role == Role::Relay => Err(CloudError::Unavailable { role: Role::Gateway, status }),
+            status => Err(CloudError::Unavailable { role, status }),
+        }
+    }
+}
+
+/// A client that goes only where the profile says: no proxy, no redirect, and no retry of its own (RFC 9458 §6.5).
+fn http_client(profile: &Profile) -> reqwest::Result<Client> {
+    // This fails only where a provider is already installed.
+    #[expect(deprecated, reason = "it lacks post-quantum key exchange, which the seal inside has")]
+    drop(rustls::crypto::ring::default_provider().install_default());
+    let builder = Client::builder()
+        .no_proxy()
+        .redirect(redirect::Policy::none())
+        .retry(retry::never())
+        .http1_only()
+        .connect_timeout(CONNECT_TIMEOUT);
+    match &profile.certificate_authority {
+        Some(pem) => builder.tls_certs_only(Certificate::from_pem_bundle(pem.as_bytes())?),
+        None if profile.relay.is_tls() || profile.issuer.is_tls() => builder,
+        // Nothing here is reached over TLS, so the system's certificates need not be read, or even exist.
+        None => builder.tls_certs_only([]),
+    }
+    .build()
+}
