@@ -41,6 +41,14 @@ pub(crate) struct Globals {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
+    /// Save your own provider and key for cloud questions
+    Setup(commands::setup::Args),
+    /// Run the relay, the gateway and the issuer on this machine until stopped
+    Solo(commands::solo::Args),
+    /// Join or leave a network that others run
+    Network(commands::network::Args),
+    /// Show and refill the tokens that pay for cloud questions
+    Wallet(commands::wallet::Args),
     /// Prove each protection with a live probe
     Doctor(commands::doctor::Args),
     /// Generate shell completions or man pages

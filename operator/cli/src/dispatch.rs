@@ -23,6 +23,10 @@ pub(crate) fn plan(command: Option<Command>) -> Plan {
         return operator(Needs::Nothing, (), |(), _| Err(Usage("name a command".to_owned()).into()));
     };
     match command {
+        Command::Setup(args) => launcher(args, commands::setup::run),
+        Command::Solo(args) => launcher(args, commands::solo::run),
+        Command::Network(args) => launcher(args, commands::network::run),
+        Command::Wallet(args) => launcher(args, commands::wallet::run),
         Command::Doctor(args) => launcher(args, commands::doctor::run),
         Command::Generate(what) => Plan::Alone(Box::new(|| commands::generate::run(what))),
         Command::Model(args) => launcher(args, commands::model::run),

@@ -10,6 +10,7 @@ mod home;
 mod key;
 mod masking;
 mod models;
+mod network;
 mod roles;
 mod terminal;
 

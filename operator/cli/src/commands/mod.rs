@@ -3,3 +3,7 @@
 pub(crate) mod doctor;
 pub(crate) mod generate;
 pub(crate) mod model;
+pub(crate) mod network;
+pub(crate) mod setup;
+pub(crate) mod solo;
+pub(crate) mod wallet;

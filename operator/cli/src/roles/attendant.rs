@@ -13,6 +13,7 @@ use snowclaw_gate::process::{Closed, Host};
 use super::Launch;
 use super::foreground::Handle;
 use super::user_shell::UserShell;
+use crate::network::Couriers;
 use crate::terminal::{self, NoTerminal};
 
 /// A longer command could scroll its own beginning out of sight.
@@ -27,13 +28,14 @@ const PLAIN_SCREEN: &str = "\x18\x1b[0m\x1b(B\x0f\x1b[?7h\x1b[J";
 pub(super) struct Attendant {
     launch: Launch,
     operator: Arc<Handle>,
+    couriers: Couriers,
     /// Its lock also keeps the user to one question at a time.
     shell: Mutex<UserShell>,
 }
 
 impl Attendant {
     pub(super) fn new(launch: Launch, operator: Arc<Handle>) -> Self {
-        Self { launch, operator, shell: Mutex::default() }
+        Self { launch, operator, couriers: Couriers::default(), shell: Mutex::default() }
     }
 
     /// Does `work` with the operator stopped, so that it can neither draw over a question nor read what is typed.
@@ -51,7 +53,7 @@ impl Attendant {
 
 impl Host for Attendant {
     fn courier(&self) -> Result<UnixStream, Closed> {
-        self.launch.courier()
+        self.couriers.start(&self.launch)
     }
 
     fn user_command(&self, command: &str) -> Result<i32, Closed> {

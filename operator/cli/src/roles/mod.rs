@@ -116,7 +116,8 @@ fn play<'a>(role: Role, line: UnixStream, arguments: impl Iterator<Item = &'a Os
             }
         }
         Role::Downloader => crate::models::download(home.models_dir(), &process::receive::<String>(&line)?),
-        Role::Courier | Role::Solo => Err(Usage("this role has no work".to_owned()).into()),
+        Role::Courier => crate::network::play_courier(&home, line),
+        Role::Solo => crate::network::services::play(&home, line),
     }
 }
 

@@ -1,0 +1,101 @@
+//! `snowclaw network`: joining and leaving a network that others run.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use snowclaw_courier::{self as courier, Briefing, CloudError, Joining, Refill};
+use snowclaw_issuer::Credential;
+use snowclaw_wire::envelope::settings;
+use snowclaw_wire::profile::Profile;
+
+use crate::network::{self, provider};
+use crate::roles::Launch;
+use crate::terminal;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    /// Send cloud questions through the network that a profile describes, and fetch tokens for it
+    Join {
+        /// The profile that the network's operators publish
+        file: PathBuf,
+        /// Read the account's credential from this file, or from standard input for `-`, and do not ask for it
+        #[arg(long, value_name = "FILE")]
+        account_file: Option<PathBuf>,
+    },
+    /// Use no network, and erase the provider's key that `setup` saved. Tokens are kept for the next join
+    Leave,
+}
+
+pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
+    match args.action {
+        Action::Join { file, account_file } => join(launch, settings::read(&file)?, account_file.as_deref()),
+        Action::Leave => {
+            end_solo(launch)?;
+            match courier::status(network::brief(launch, &Briefing::Leave)?) {
+                Ok(_) | Err(CloudError::NoNetwork) => {
+                    terminal::notice("No network is in use. Every question stays local.")
+                }
+                Err(error) => return Err(error.into()),
+            }
+            Ok(())
+        }
+    }
+}
+
+fn join(launch: &Launch, profile: Profile, account_file: Option<&Path>) -> Result<()> {
+    let Profile { relay, gateway, issuer, .. } = &profile;
+    terminal::notice(format_args!("The relay is {relay}, the gateway {gateway} and the issuer {issuer}."));
+    let account = account(account_file)?;
+    let briefing = Briefing::Join(Box::new(Joining { profile, account, is_solo: false }));
+    let status = courier::status(network::brief(launch, &briefing)?)?;
+    end_solo(launch)?;
+    terminal::result(format_args!("Joined {}.", status.network))?;
+    if let Some(exposure) = status.exposure {
+        terminal::warning(exposure);
+    }
+    if !status.has_account {
+        terminal::warning("You gave no account, so there are no tokens. Get one from the issuer, and join again.");
+        return Ok(());
+    }
+    let refilled = network::refill(network::brief(launch, &briefing)?, Refill::IfLow)
+        .context("no tokens were fetched; `snowclaw wallet refill` tries again")?;
+    Ok(terminal::result(format_args!("Tokens: {}", refilled.tokens_left))?)
+}
+
+/// A credential is never an argument, which every user of the machine could read.
+fn account(file: Option<&Path>) -> Result<Option<String>> {
+    let mut text = String::new();
+    if let Some(file) = file {
+        let source: io::Result<Box<dyn Read>> =
+            if file == "-" { Ok(Box::new(io::stdin())) } else { File::open(file).map(|file| Box::new(file) as _) };
+        source
+            .and_then(|source| source.take(4096).read_to_string(&mut text))
+            .with_context(|| format!("cannot read {}", file.display()))?;
+    } else if io::stdin().is_terminal() && io::stderr().is_terminal() {
+        text = rpassword::prompt_password("Your account's credential (not shown), or Enter to keep the one you had: ")?;
+    }
+    let text = text.trim_start_matches('\u{feff}').trim();
+    if text.is_empty() && file.is_none() {
+        return Ok(None);
+    }
+    ensure!(
+        Credential::try_from(text.to_owned()).is_ok(),
+        "that is not an account's credential, which is one word of 32 to 256 ASCII characters from the issuer"
+    );
+    Ok(Some(text.to_owned()))
+}
+
+fn end_solo(launch: &Launch) -> Result<()> {
+    if provider::forget(&launch.home)? {
+        terminal::notice("Solo mode no longer starts by itself, and its provider's key is erased from this device.");
+    }
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! The launcher's part in the cloud route: it starts each courier, and tells it which network to use.
+//!
+//! The launcher never opens the wallet, which a process with the network writes. Even joining is a courier's work.
+
+pub(crate) mod provider;
+pub(crate) mod services;
+pub(crate) mod solo;
+
+use std::os::unix::net::UnixStream;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use snowclaw_courier::{self as courier, Briefing, Refill, Refilled};
+use snowclaw_gate::process::{self, Closed};
+
+use self::solo::Solo;
+use crate::home::Home;
+use crate::roles::Launch;
+use crate::terminal;
+
+/// Starts couriers and, where `snowclaw setup` has been run, the solo services that they need.
+#[derive(Default)]
+pub(crate) struct Couriers {
+    /// With the time at which its provider was saved.
+    solo: Mutex<Option<(SystemTime, Solo)>>,
+}
+
+impl Couriers {
+    /// A channel to a fresh courier, for the network that is in use at this moment.
+    pub(crate) fn start(&self, launch: &Launch) -> Result<UnixStream, Closed> {
+        let briefing = self.briefing(launch).map_err(|error| match error.downcast() {
+            Ok(closed) => closed,
+            Err(error) => Closed::Failed(format!("{error:#}")),
+        })?;
+        brief(launch, &briefing)
+    }
+
+    /// The set-up is looked at each time: once the user has joined a network, no open REPL may go on under their own key.
+    fn briefing(&self, launch: &Launch) -> Result<Briefing> {
+        let mut running = self.solo.lock().unwrap_or_else(PoisonError::into_inner);
+        let saved_at = provider::saved_at(&launch.home)?.filter(|_| !solo::is_in_the_foreground(&launch.home));
+        running.take_if(|(since, solo)| Some(*since) != saved_at || solo.has_ended());
+        if let (Some(saved_at), None) = (saved_at, &*running) {
+            *running = Some((saved_at, Solo::start_quietly(launch, provider::recall(launch)?)?));
+        }
+        Ok(running.as_ref().map_or(Briefing::Stay, |(_, solo)| solo.briefing()))
+    }
+}
+
+/// A channel to a fresh courier that has been given `briefing`.
+pub(crate) fn brief(launch: &Launch, briefing: &Briefing) -> Result<UnixStream, Closed> {
+    let channel = launch.courier()?;
+    process::send(&channel, briefing)?;
+    Ok(channel)
+}
+
+/// Has a courier fetch tokens, and passes its notices on.
+pub(crate) fn refill(channel: UnixStream, refill: Refill) -> Result<Refilled> {
+    Ok(courier::refill(channel, refill, &mut terminal::warning, &AtomicBool::new(false))?)
+}
+
+/// The courier's role.
+pub(crate) fn play_courier(home: &Home, line: UnixStream) -> Result<()> {
+    Ok(courier::serve(&home.network_dir(), process::receive(&line)?, line)?)
+}

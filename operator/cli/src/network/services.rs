@@ -1,0 +1,121 @@
+//! The solo role: the real relay, gateway and issuer in one process, each on a free port of loopback.
+
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use secrecy::ExposeSecret;
+use serde::{Deserialize, Serialize};
+use snowclaw_courier::Joining;
+use snowclaw_gate::process;
+use snowclaw_gateway::{self as gateway, Gateway};
+use snowclaw_issuer::{self as issuer, Credential, Issuer, MAX_PAYMENT};
+use snowclaw_relay::{BUNDLE_PERIOD, Relay};
+use snowclaw_service::{CancellationToken, Listen, Server, folder};
+use snowclaw_wire::bundle::Kem;
+use snowclaw_wire::envelope::Endpoint;
+use snowclaw_wire::profile::{self, Profile};
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+use super::provider::Provider;
+use crate::failure::Told;
+use crate::home::Home;
+use crate::roles::private_folder;
+
+/// The name of the network, of its one account, and of that account's one payment.
+const NAME: &str = "solo";
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Orders {
+    pub(super) provider: Provider,
+    pub(super) is_quiet: bool,
+}
+
+/// How to reach the services, or why they did not start.
+pub(super) type Started = Result<Joining, String>;
+
+/// Serves until the launcher closes the line, and then until open answers have finished.
+pub(crate) fn play(home: &Home, line: UnixStream) -> Result<()> {
+    let Orders { provider, is_quiet } = process::receive(&line)?;
+    if is_quiet {
+        rustix::stdio::dup2_stderr(File::options().write(true).open("/dev/null")?)?;
+    }
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let (stop, mut services) = (CancellationToken::new(), JoinSet::new());
+    let started: Started =
+        runtime.block_on(start(&home.solo_dir(), provider, &mut services, &stop)).map_err(|error| format!("{error:#}"));
+    process::send(&line, &started)?;
+    started.map_err(|_| Told(1))?;
+    thread::Builder::new().spawn(move || {
+        drop((&line).read(&mut [0]));
+        stop.cancel();
+    })?;
+    runtime.block_on(services.join_all());
+    Ok(())
+}
+
+async fn start(
+    dir: &Path,
+    provider: Provider,
+    services: &mut JoinSet<()>,
+    stop: &CancellationToken,
+) -> Result<Joining> {
+    // Two terminals may start at once, and must come away with the same keys.
+    let lock = File::open(dir)?;
+    lock.lock()?;
+    let (gateway_dir, issuer_dir) = (dir.join("gateway"), dir.join("issuer"));
+    private_folder(&gateway_dir).and_then(|()| private_folder(&issuer_dir))?;
+    gateway::keys::ensure(&gateway_dir, Kem::default())?;
+    issuer::keys::ensure(&issuer_dir)?;
+
+    let (at_relay, at_gateway, at_issuer) = (Server::on_loopback()?, Server::on_loopback()?, Server::on_loopback()?);
+    let url = |server: &Server| -> Result<Endpoint> { Ok(format!("http://{}", server.address()?).parse()?) };
+    let profile = Profile {
+        version: profile::VERSION,
+        name: NAME.parse().map_err(anyhow::Error::msg)?,
+        relay: url(&at_relay)?,
+        gateway: url(&at_gateway)?,
+        issuer: url(&at_issuer)?,
+        gateway_key: gateway::keys::public_identity(&gateway_dir)?,
+        certificate_authority: None,
+    };
+
+    let config = issuer::Config::new(profile.gateway.clone(), Listen::plain(at_issuer.address()?));
+    let issuer = Issuer::open(&issuer_dir, &config).await?;
+    let account = open_account(dir, &issuer).await?;
+    let listen = Listen::plain(at_gateway.address()?);
+    let config = gateway::Config::new(profile.gateway.clone(), profile.issuer.clone(), provider.config, listen);
+    let gateway = Gateway::open(&gateway_dir, &config, provider.key).await?;
+    services.spawn(at_issuer.run(issuer, stop.clone()));
+    services.spawn(at_gateway.run(gateway, stop.clone()));
+
+    let relay = Relay::new(&profile.gateway, BUNDLE_PERIOD, None)?;
+    let agreed = async {
+        while relay.probe().await.is_err() {
+            sleep(Duration::from_millis(5)).await;
+        }
+    };
+    timeout(START_TIMEOUT, agreed).await.context("the gateway and the issuer did not agree on their keys")?;
+    services.spawn(at_relay.run(relay, stop.clone()));
+    Ok(Joining { profile, account: Some(account), is_solo: true })
+}
+
+/// The account's credential is what keeps the machine's other users from spending the provider's key.
+async fn open_account(dir: &Path, issuer: &Issuer) -> Result<String> {
+    let file = dir.join("account.key");
+    if !file.exists() {
+        folder::write(&file, Credential::generate().secret().expose_secret())?;
+    }
+    let account = folder::read_secret(&file)?;
+    let credential = Credential::try_from(account.clone()).map_err(anyhow::Error::msg)?;
+    let name = NAME.parse().map_err(anyhow::Error::msg)?;
+    issuer.accounts().open(&name, &credential).await?;
+    issuer.accounts().credit(&name, MAX_PAYMENT, &name).await?;
+    Ok(account)
+}

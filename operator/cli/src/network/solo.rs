@@ -1,0 +1,84 @@
+//! Solo mode, as the launcher sees it: one confined process that runs the three services.
+
+use std::fs::{File, TryLockError};
+use std::io;
+use std::net::Shutdown;
+
+use anyhow::{Context, Result, anyhow, bail};
+use rustix::io::Errno;
+use rustix::net::{RecvFlags, recv};
+use signal_hook::iterator::Signals;
+use snowclaw_courier::{Briefing, Joining};
+use snowclaw_gate::process;
+
+use super::provider::Provider;
+use super::services::{Orders, Started};
+use crate::home::Home;
+use crate::roles::{Launch, Role, Running, private_folder};
+
+/// Held by `snowclaw solo` for as long as it runs.
+const FOREGROUND_LOCK: &str = "foreground.lock";
+
+/// The running services. They are killed when this is dropped.
+pub(crate) struct Solo {
+    running: Running,
+    pub(crate) joining: Joining,
+}
+
+impl Solo {
+    /// Starts the services, and returns once they can answer. They log the provider's faults to standard error.
+    pub(crate) fn start(launch: &Launch, provider: Provider) -> Result<Self> {
+        Self::start_with(launch, &Orders { provider, is_quiet: false })
+    }
+
+    /// As [`Self::start`], with no log: whoever asks a question is told what became of it.
+    pub(crate) fn start_quietly(launch: &Launch, provider: Provider) -> Result<Self> {
+        Self::start_with(launch, &Orders { provider, is_quiet: true })
+    }
+
+    /// What sends a courier to these services.
+    pub(crate) fn briefing(&self) -> Briefing {
+        Briefing::Join(Box::new(self.joining.clone()))
+    }
+
+    /// Waits for one of `signals`, and then for open answers to finish. A second signal ends them.
+    pub(crate) fn run_until(self, mut signals: Signals) -> Result<()> {
+        let line = self.running.line.try_clone()?;
+        std::thread::Builder::new().spawn(move || {
+            let mut signals = signals.forever();
+            signals.next();
+            drop(line.shutdown(Shutdown::Write));
+            signals.next().map(signal_hook::low_level::emulate_default_handler)
+        })?;
+        self.running.wait()
+    }
+
+    /// The services say nothing once they have started, so there is something to read only when they are gone.
+    pub(super) fn has_ended(&self) -> bool {
+        recv(&self.running.line, &mut [0], RecvFlags::DONTWAIT).err() != Some(Errno::AGAIN)
+    }
+
+    fn start_with(launch: &Launch, orders: &Orders) -> Result<Self> {
+        let running = launch.start(Role::Solo)?;
+        process::send(&running.line, orders)?;
+        let started: Started = process::receive(&running.line).context("solo mode stopped while it was starting")?;
+        let joining = started.map_err(|cause| anyhow!("solo mode cannot start: {cause}"))?;
+        Ok(Self { running, joining })
+    }
+}
+
+/// Marks this process as the home's `snowclaw solo`, for as long as the file is open.
+pub(crate) fn take_the_foreground(home: &Home) -> Result<File> {
+    private_folder(&home.solo_dir())?;
+    let lock = File::options().create(true).append(true).open(home.solo_dir().join(FOREGROUND_LOCK))?;
+    match lock.try_lock() {
+        Err(TryLockError::WouldBlock) => bail!("`snowclaw solo` is already running for this home"),
+        other => other.map_err(io::Error::from)?,
+    }
+    Ok(lock)
+}
+
+pub(super) fn is_in_the_foreground(home: &Home) -> bool {
+    let lock = File::open(home.solo_dir().join(FOREGROUND_LOCK));
+    lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
