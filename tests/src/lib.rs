@@ -2,8 +2,24 @@
 
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod client;
+mod daemon;
 mod device;
+mod listener;
+mod network;
+mod postgres;
+mod provider;
+mod solo;
+mod tap;
 mod terminal;
 
+pub use client::{Client, Inner, http};
+pub use daemon::{Daemon, secret};
 pub use device::{Device, Run, binary, eventually};
+pub use listener::Received;
+pub use network::{Network, Plan, Service};
+pub use postgres::Postgres;
+pub use provider::{Provider, Script, USAGE};
+pub use solo::Solo;
+pub use tap::{Passed, Tap};
 pub use terminal::Terminal;
