@@ -56,6 +56,10 @@ pub(crate) enum Command {
     Generate(commands::generate::What),
     /// Download and list models
     Model(commands::model::Args),
+    /// Post to and read BOARD.md, which agents share
+    Board(commands::board::Args),
+    /// Claim and release files in CURRENT_WORK.md
+    Work(commands::work::Args),
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {

@@ -30,6 +30,8 @@ pub(crate) fn plan(command: Option<Command>) -> Plan {
         Command::Doctor(args) => launcher(args, commands::doctor::run),
         Command::Generate(what) => Plan::Alone(Box::new(|| commands::generate::run(what))),
         Command::Model(args) => launcher(args, commands::model::run),
+        Command::Board(args) => launcher(args, commands::board::run),
+        Command::Work(args) => launcher(args, commands::work::run),
     }
 }
 

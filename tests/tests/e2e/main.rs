@@ -1,6 +1,7 @@
 //! End-to-end tests of the real binaries, a module a topic.
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod board;
 mod doctor;
 mod generate;
 mod intruder;

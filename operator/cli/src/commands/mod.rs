@@ -1,5 +1,6 @@
 //! One module a subcommand, each with its `Args` and its `run`.
 
+pub(crate) mod board;
 pub(crate) mod doctor;
 pub(crate) mod generate;
 pub(crate) mod model;
@@ -7,3 +8,4 @@ pub(crate) mod network;
 pub(crate) mod setup;
 pub(crate) mod solo;
 pub(crate) mod wallet;
+pub(crate) mod work;
