@@ -53,6 +53,17 @@ def fill(text: str, values: dict[str, str]) -> str:
     return SLOT.sub(lambda slot: values.get(slot[1], slot[0]), text)
 
 
+def garble(text: str, stranger: str, rng: random.Random) -> str:
+    """`text` with one word lost or swapped for `stranger`, so that no request is known by a single word."""
+    if particles := list(re.finditer(r"(?<=})[をにはの](?![ぁ-ん{])", text)):
+        lost, swap = rng.choice(particles), "、"
+    elif len(words := list(re.finditer(r"(?<![{\w'-])[A-Za-z]+(?![\w'-])", text))) > 3:
+        lost, swap = rng.choice(words), rng.choice([stranger, ""])
+    else:
+        return text
+    return (text[: lost.start()] + swap + text[lost.end() :]).strip()
+
+
 def mistype(text: str, rng: random.Random) -> str:
     """`text` with one slip of the fingers, outside its slots."""
     words = list(re.finditer(r"(?<![{\w-])[A-Za-z]{4,}|[ぁ-ん]{4,}", text))

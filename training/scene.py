@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass, field
 from typing import Any
 
-from phrasebook import ARROW, SLOT, Phrasebook, fill, mistype
+from phrasebook import ARROW, SLOT, Phrasebook, fill, garble, mistype
 
 Json = dict[str, Any]
 
@@ -89,6 +89,8 @@ class Scene:
         self.wordings.append(wording)
         if self.chance(0.08):
             wording = mistype(wording, self.rng)
+        elif self.chance(0.12):
+            wording = garble(wording, self.english.draw("idiom", self.rng), self.rng)
         if not whole and not self.chained:
             wording = self.polite(wording)
         quotes = self.rng.choice(QUOTES[self.book.language])
@@ -114,7 +116,9 @@ class Scene:
         return self.phrase(section, **values)[0]
 
     def polite(self, request: str) -> str:
-        if self.chance(0.55 if self.japanese else 0.35):
+        if request.endswith("て") and self.chance(0.12):
+            request = request[:-1] + self.draw("casual-ending")
+        if self.chance(0.45 if self.japanese else 0.3):
             request = fill(self.draw("polite"), {"request": request})
         if self.chance(0.2) and request[-1] not in "?？。.!":
             request += "。" if self.japanese else "."
