@@ -1,21 +1,22 @@
 //! A model as the local analyst.
 
+mod draw;
 mod excerpt;
+mod form;
 
 use std::sync::atomic::AtomicBool;
 
-use llama_cpp_2::sampling::LlamaSampler;
 use llama_cpp_2::token::LlamaToken;
-use llama_cpp_2::token::data::LlamaTokenData;
-use llama_cpp_2::token::data_array::LlamaTokenDataArray;
 
+use self::draw::Draw;
 use self::excerpt::{Reading, fenced};
-use crate::prompt::plain;
 use crate::session::{Job, Session};
 use crate::template::message;
 use crate::vocabulary::{Meaning, could_fit};
-use crate::{Answered, EngineError, LocalAnalyst, Model, Question, Usage};
+use crate::{Answered, Answers, EngineError, Field, LeftOut, LocalAnalyst, Model, Question, Usage};
 
+/// More than any template puts between the user's last word and the reply.
+const TURN_END_TOKENS: usize = 128;
 /// The least room for attachments that is worth reading in.
 const LEAST_ROOM: usize = 512;
 /// An answer is stopped once its last `LOOP_TOKENS` have come `LOOP_COUNT` times.
@@ -48,38 +49,42 @@ impl LocalAnalyst for ModelAnalyst {
     ) -> Result<Answered, EngineError> {
         let session = self.session.take().map_or_else(|| Session::open(&self.model, Job::Answer), Ok)?;
         let mut asking = Asking { session: self.session.insert(session), question, cancel };
-        // Notes are only as good as the model that takes them.
-        let usual_passes = if self.model.is_starter { 1 } else { 4 };
-        let passes = self.model.settings.passes.map_or(usual_passes, |passes| passes.get().into());
-
-        let longest_answer = asking.session.window() / 4;
-        let limit = asking.session.window() - longest_answer;
-        let whole: String = question.attachments.iter().map(|file| fenced(&file.name, &file.text)).collect();
-        let reading = match asking.prompt(&[], &whole, question.text, limit) {
-            Ok(_) => Reading { pieces: vec![whole], left_out: Vec::new() },
-            Err(EngineError::TooLong { .. }) => {
-                let frame = asking.prompt(&[], "", &note_taking(question.text), limit.saturating_sub(LEAST_ROOM))?;
-                Reading::plan(question, limit - frame.len(), passes, &|text| asking.count(text))
-            }
-            Err(error) => return Err(error),
-        };
-        let material = match &reading.pieces[..] {
-            [only] => only.clone(),
-            pieces => asking.take_notes(pieces, limit)?,
-        };
-
-        let mut history = question.history;
-        let prompt = loop {
-            match asking.prompt(history, &material, question.text, limit) {
-                Err(EngineError::TooLong { .. }) if !history.is_empty() => {
-                    history = &history[history.len().div_ceil(2)..]
-                }
-                fitted => break fitted?,
-            }
-        };
-        let complete = asking.generate(prompt, longest_answer, on_text)?;
-        Ok(Answered { complete, left_out: reading.left_out })
+        let longest = asking.session.window() / 4;
+        let Fitted { history, material, left_out } = asking.fit(question.text, longest, self.model.passes())?;
+        let prompt = asking.prompt(history, &material, question.text, asking.session.window())?;
+        Ok(Answered { complete: asking.generate(prompt, longest, on_text)?, left_out })
     }
+
+    fn answer_each(
+        &mut self,
+        question: &Question<'_>,
+        briefs: &[&str],
+        form: &[Field],
+        cancel: &AtomicBool,
+    ) -> Result<Answers, EngineError> {
+        let vocabulary = &self.model.weights()?.vocabulary;
+        let Some(widest) = briefs.iter().max_by_key(|brief| vocabulary.count(brief)) else {
+            return Ok(Answers::default());
+        };
+        let longest = form::most_tokens(form);
+        let job = Job::AnswerEach { lanes: briefs.len(), each: vocabulary.count(widest) + TURN_END_TOKENS + longest };
+        // One cache at a time.
+        self.session = None;
+        let mut asking = Asking { session: self.session.insert(Session::open(&self.model, job)?), question, cancel };
+        let Fitted { history, material, left_out } =
+            asking.fit(&question.followed_by(widest), longest, self.model.passes())?;
+        let prompt = |brief| asking.prompt(history, &material, &question.followed_by(brief), asking.session.window());
+        let prompts: Vec<_> = briefs.iter().copied().map(prompt).collect::<Result<_, _>>()?;
+        Ok(Answers { texts: form::fill(asking.session, &prompts, form, cancel)?, left_out })
+    }
+}
+
+/// What of a question the window has room for.
+struct Fitted<'a> {
+    history: &'a [(String, String)],
+    /// The attachments, or excerpts of them, or notes on those.
+    material: String,
+    left_out: Vec<LeftOut>,
 }
 
 struct Asking<'a> {
@@ -88,9 +93,33 @@ struct Asking<'a> {
     cancel: &'a AtomicBool,
 }
 
-impl Asking<'_> {
-    fn count(&self, text: &str) -> usize {
-        self.session.weights.vocabulary.tokenize(&plain(text).collect::<Vec<_>>()).len()
+impl<'a> Asking<'a> {
+    /// As much of the question as leaves room for `task` and for a reply of `longest` tokens.
+    fn fit(&mut self, task: &str, longest: usize, passes: usize) -> Result<Fitted<'a>, EngineError> {
+        let (question, limit) = (self.question, self.session.window().saturating_sub(longest));
+        let whole: String = question.attachments.iter().map(|file| fenced(&file.name, &file.text)).collect();
+        let Reading { pieces, left_out } = match self.prompt(&[], &whole, task, limit) {
+            Ok(_) => Reading { pieces: vec![whole], left_out: Vec::new() },
+            Err(EngineError::TooLong { .. }) => {
+                let frame = self.prompt(&[], "", &note_taking(task), limit.saturating_sub(LEAST_ROOM))?;
+                let count = |text: &str| self.session.weights.vocabulary.count(text);
+                Reading::plan(question, limit - frame.len(), passes, &count)
+            }
+            Err(error) => return Err(error),
+        };
+        let material = match &pieces[..] {
+            [only] => only.clone(),
+            pieces => self.take_notes(pieces, task, limit)?,
+        };
+        let mut history = question.history;
+        loop {
+            match self.prompt(history, &material, task, limit) {
+                Err(EngineError::TooLong { .. }) if !history.is_empty() => {
+                    history = &history[history.len().div_ceil(2)..];
+                }
+                fitted => return fitted.map(|_| Fitted { history, material, left_out }),
+            }
+        }
     }
 
     /// A prompt of at most `limit` tokens. The task comes last, where a small model is least likely to lose it.
@@ -110,10 +139,10 @@ impl Asking<'_> {
         vocabulary.prompt(&vocabulary.markers.spell(&template.render(self.question.system, messages, &[])?), limit)
     }
 
-    /// Notes on each piece, which together leave the final prompt within `limit`.
-    fn take_notes(&mut self, pieces: &[String], limit: usize) -> Result<String, EngineError> {
+    /// Notes on each piece, which together leave the prompt for `last_task` within `limit`.
+    fn take_notes(&mut self, pieces: &[String], last_task: &str, limit: usize) -> Result<String, EngineError> {
         let task = note_taking(self.question.text);
-        let spare = limit - self.prompt(&[], "", &task, limit)?.len();
+        let spare = limit - self.prompt(&[], "", &note_taking(last_task), limit)?.len();
         let longest = (spare / 2 / pieces.len().max(1)).min(320);
         let mut notes = String::new();
         for (number, piece) in (1..).zip(pieces) {
@@ -132,27 +161,20 @@ impl Asking<'_> {
         on_text: &mut dyn FnMut(&str),
     ) -> Result<bool, EngineError> {
         let (vocabulary, prompt_length) = (&self.session.weights.vocabulary, tokens.len());
-        let mut sampler = LlamaSampler::chain_simple([
-            LlamaSampler::penalties(self.session.weights.llama.n_vocab(), 64, 1.1, 0.0, 0.0),
-            LlamaSampler::temp(0.3),
-            LlamaSampler::dist(0),
-        ]);
+        let mut draw = Draw::new(self.session.weights);
         // A token may end in the middle of a character.
         let mut decoder = encoding_rs::UTF_8.new_decoder_without_bom_handling();
         while tokens.len() - prompt_length < longest && !loops(&tokens[prompt_length..]) {
             let may_end = tokens.len() > prompt_length;
             let allowed =
                 |token| vocabulary.meaning(token) != Meaning::Marker || (may_end && vocabulary.ends.contains(&token));
-            let mut candidates = likeliest(self.session.predict(&tokens, self.cancel)?, allowed);
-            candidates.apply_sampler(&mut sampler);
-            let token = candidates.selected_token().ok_or(EngineError::Incomplete)?;
+            let token = draw.next(self.session.predict(&tokens, self.cancel)?, allowed)?;
             let Meaning::Text(bytes) = vocabulary.meaning(token) else { return Ok(true) };
             let mut text = String::with_capacity(3 * (bytes.len() + 4));
             _ = decoder.decode_to_string(bytes, &mut text, false);
             if !text.is_empty() {
                 on_text(&text);
             }
-            sampler.accept(token);
             tokens.push(token);
         }
         Ok(false)
@@ -164,20 +186,6 @@ fn note_taking(question: &str) -> String {
         "The text above is one part of something longer. Take short notes of all in it that bears on this request, \
          with names, numbers and errors exactly as written:\n{question}"
     )
-}
-
-/// The allowed tokens that have any real chance. llama.cpp's own samplers would first copy the whole vocabulary.
-fn likeliest(logits: &[f32], allowed: impl Fn(LlamaToken) -> bool) -> LlamaTokenDataArray {
-    const MARGIN: f32 = 4.0;
-    let (mut kept, mut floor) = (Vec::new(), f32::NEG_INFINITY);
-    for (token, &logit) in (0..).map(LlamaToken).zip(logits) {
-        if logit > floor && allowed(token) {
-            kept.push(LlamaTokenData::new(token, logit, 0.0));
-            floor = floor.max(logit - MARGIN);
-        }
-    }
-    kept.retain(|candidate| candidate.logit() > floor);
-    LlamaTokenDataArray::new(kept, false)
 }
 
 fn loops(reply: &[LlamaToken]) -> bool {

@@ -29,7 +29,7 @@ pub use error::{EngineError, ModelFault};
 pub use import::import_checkpoint;
 pub use model::Model;
 pub use operator::ModelOperator;
-pub use roles::{Answered, Attachment, LeftOut, LocalAnalyst, Operator, Question};
+pub use roles::{Answered, Answers, Attachment, Field, LeftOut, LocalAnalyst, Operator, Question, Value};
 pub use runtime::check_processor;
 pub use session::Usage;
 pub use settings::{Settings, Window};

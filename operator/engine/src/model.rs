@@ -63,6 +63,11 @@ impl Model {
         }
     }
 
+    /// How many windows of a long attachment it may read. Notes are only as good as the model that takes them.
+    pub(crate) fn passes(&self) -> usize {
+        self.settings.passes.map_or(if self.is_starter { 1 } else { 4 }, |passes| passes.get().into())
+    }
+
     pub(crate) fn weights(&self) -> Result<&'static Weights, EngineError> {
         static LOADED: Mutex<BTreeMap<(PathBuf, bool), &'static Weights>> = Mutex::new(BTreeMap::new());
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);

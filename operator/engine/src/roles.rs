@@ -25,6 +25,27 @@ pub trait LocalAnalyst {
         on_text: &mut dyn FnMut(&str),
         cancel: &AtomicBool,
     ) -> Result<Answered, EngineError>;
+
+    /// One answer for each of `briefs`, which follows the question's text. No answer sees another.
+    ///
+    /// A model reads the question once, writes the answers side by side and keeps each to `form`. This default only
+    /// asks in turn.
+    fn answer_each(
+        &mut self,
+        question: &Question<'_>,
+        briefs: &[&str],
+        _form: &[Field],
+        cancel: &AtomicBool,
+    ) -> Result<Answers, EngineError> {
+        let mut answers = Answers::default();
+        for brief in briefs {
+            let (text, mut answer) = (question.followed_by(brief), String::new());
+            let answered = self.answer(&Question { text: &text, ..*question }, &mut |more| answer += more, cancel)?;
+            answers.texts.push(answer);
+            answers.left_out = answered.left_out;
+        }
+        Ok(answers)
+    }
 }
 
 /// What a local analyst is asked.
@@ -38,6 +59,42 @@ pub struct Question<'a> {
     pub text: &'a str,
     /// What it is about.
     pub attachments: &'a [Attachment],
+}
+
+impl Question<'_> {
+    pub(crate) fn followed_by(&self, brief: &str) -> String {
+        format!("{}\n\n{brief}", self.text)
+    }
+}
+
+/// One line of an answer in a fixed form: `LABEL: value`.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    /// What stands before the colon.
+    pub label: &'static str,
+    /// What may stand after it.
+    pub value: Value,
+}
+
+/// What a [`Field`] may hold.
+#[derive(Clone, Copy, Debug)]
+pub enum Value {
+    /// One of these.
+    OneOf(&'static [&'static str]),
+    /// Any one line.
+    Line {
+        /// The line is cut after this many.
+        tokens: usize,
+    },
+}
+
+/// The answers to one question under several briefs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Answers {
+    /// One for each brief, in their order.
+    pub texts: Vec<String>,
+    /// The attachments that were not read whole.
+    pub left_out: Vec<LeftOut>,
 }
 
 /// A file or an artifact that goes with a question.

@@ -43,19 +43,40 @@ pub(crate) fn explained<T, E: ToString>(call: impl FnOnce() -> Result<T, E>) -> 
     call().map_err(|error| FIRST_ERROR.take().unwrap_or_else(|| error.to_string()))
 }
 
-/// Fails on a processor where llama.cpp, as it is built by default, would die of an illegal instruction.
+/// Fails on a processor where llama.cpp, as it was built, would die of an illegal instruction.
 pub fn check_processor() -> Result<(), EngineError> {
-    #[cfg(target_arch = "x86_64")]
-    for (name, present) in [
-        ("AVX2", is_x86_feature_detected!("avx2")),
-        ("FMA", is_x86_feature_detected!("fma")),
-        ("F16C", is_x86_feature_detected!("f16c")),
-        ("BMI2", is_x86_feature_detected!("bmi2")),
-    ] {
-        // With `target-cpu=native`, llama.cpp uses only what the machine that built it has.
-        if !present && !cfg!(target_feature = "sse4.2") {
-            return Err(EngineError::Processor(name));
+    let missing = instruction_sets().into_iter().find(|(_, used, present)| *used && !present);
+    missing.map_or(Ok(()), |(name, ..)| Err(EngineError::Processor(name)))
+}
+
+/// Those of a default build, each with whether this build uses it and whether this processor has it.
+#[cfg(target_arch = "x86_64")]
+#[expect(unsafe_code, reason = "llama-cpp-2 does not wrap these")]
+fn instruction_sets() -> Vec<(&'static str, bool, bool)> {
+    use llama_cpp_sys_2::{ggml_cpu_has_avx2, ggml_cpu_has_bmi2, ggml_cpu_has_f16c, ggml_cpu_has_fma};
+    // SAFETY: each takes nothing and returns a constant, which tells how llama.cpp was compiled.
+    let [avx2, fma, f16c, bmi2] =
+        unsafe { [ggml_cpu_has_avx2(), ggml_cpu_has_fma(), ggml_cpu_has_f16c(), ggml_cpu_has_bmi2()] };
+    vec![
+        ("AVX2", avx2 != 0, is_x86_feature_detected!("avx2")),
+        ("FMA", fma != 0, is_x86_feature_detected!("fma")),
+        ("F16C", f16c != 0, is_x86_feature_detected!("f16c")),
+        ("BMI2", bmi2 != 0, is_x86_feature_detected!("bmi2")),
+    ]
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn instruction_sets() -> Vec<(&'static str, bool, bool)> {
+    Vec::new()
+}
+
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests {
+    /// llama.cpp leaves them all out, in silence, where `SOURCE_DATE_EPOCH` is set.
+    #[test]
+    fn llama_cpp_is_built_with_the_vector_instructions_that_this_processor_has() {
+        for (name, used, present) in super::instruction_sets() {
+            assert_eq!(used, present, "{name}");
         }
     }
-    Ok(())
 }

@@ -1,5 +1,7 @@
 //! A model's working memory: the KV cache, and the tokens that it holds.
 
+mod lanes;
+
 use std::num::NonZeroU32;
 use std::sync::PoisonError;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,6 +11,7 @@ use llama_cpp_2::context::params::LlamaContextParams;
 use llama_cpp_2::llama_batch::LlamaBatch;
 use llama_cpp_2::token::LlamaToken;
 
+pub(crate) use self::lanes::Lanes;
 use crate::model::Weights;
 use crate::runtime::{backend, explained};
 use crate::{EngineError, Model};
@@ -27,6 +30,11 @@ pub struct Usage {
 pub(crate) enum Job {
     Operate,
     Answer,
+    /// Several answers at once, in [`Lanes`]. Beyond the start that they share, `each` tokens suffice for one.
+    AnswerEach {
+        lanes: usize,
+        each: usize,
+    },
 }
 
 pub(crate) struct Session {
@@ -44,7 +52,7 @@ impl Session {
         let usual = match job {
             _ if !model.is_starter => 8192,
             Job::Operate => 2048,
-            Job::Answer => 3072,
+            Job::Answer | Job::AnswerEach { .. } => 3072,
         };
         let window = model.settings.window.map_or(usual, |window| window.0).min(weights.llama.n_ctx_train());
         // Ctrl-C is noticed between batches, so a batch should take about a second at most.
@@ -53,8 +61,16 @@ impl Session {
             ..500_000_000 => 256,
             _ => 64,
         };
+        let (lanes, cells) = match job {
+            Job::AnswerEach { lanes, each } => {
+                (lanes as u32, window + ((lanes - 1) * each.min(window as usize)) as u32)
+            }
+            _ => (1, window),
+        };
         let parameters = LlamaContextParams::default()
-            .with_n_ctx(NonZeroU32::new(window))
+            .with_n_ctx(NonZeroU32::new(cells))
+            .with_n_seq_max(lanes)
+            .with_kv_unified(true)
             .with_n_batch(batch)
             .with_n_ubatch(batch)
             .with_n_threads(model.settings.threads())
@@ -85,18 +101,19 @@ impl Session {
         let shared = self.cached.iter().zip(tokens).take_while(|(cached, token)| cached == token).count();
         self.rewind(shared.min(tokens.len().saturating_sub(1)));
         for chunk in tokens[self.cached.len()..].chunks(self.batch) {
-            if cancel.load(Ordering::Relaxed) {
-                return Err(EngineError::Cancelled);
-            }
-            let mut batch = LlamaBatch::get_one(chunk).map_err(|error| EngineError::Runtime(error.to_string()))?;
-            if let Err(reason) = explained(|| self.context.decode(&mut batch)) {
-                self.forget();
-                return Err(EngineError::Runtime(reason));
-            }
+            self.decode(&mut LlamaBatch::get_one(chunk).map_err(failed)?, cancel)?;
             self.cached.extend(chunk);
-            self.evaluated += chunk.len();
         }
         Ok(self.context.get_logits())
+    }
+
+    fn decode(&mut self, batch: &mut LlamaBatch<'_>, cancel: &AtomicBool) -> Result<(), EngineError> {
+        if cancel.load(Ordering::Relaxed) {
+            return Err(EngineError::Cancelled);
+        }
+        explained(|| self.context.decode(batch)).map_err(EngineError::Runtime).inspect_err(|_| self.forget())?;
+        self.evaluated += batch.n_tokens() as usize;
+        Ok(())
     }
 
     fn rewind(&mut self, length: usize) {
@@ -114,4 +131,8 @@ impl Session {
         self.context.clear_kv_cache();
         self.cached.clear();
     }
+}
+
+fn failed(error: impl ToString) -> EngineError {
+    EngineError::Runtime(error.to_string())
 }

@@ -55,6 +55,14 @@ pub(crate) fn templates() -> [(&'static str, String); 4] {
     ]
 }
 
+/// [`templates`], and the real models' templates that `make check-templates` puts in `SNOWCLAW_TEST_TEMPLATES`.
+pub(crate) fn all_templates() -> Vec<(String, String)> {
+    let files = env::var_os("SNOWCLAW_TEST_TEMPLATES").into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let real = files.map(Result::unwrap).map(|file| (file.file_name().display().to_string(), file.path()));
+    let real = real.map(|(name, path)| (name, fs::read_to_string(path).unwrap()));
+    templates().map(|(name, source)| (name.to_owned(), source)).into_iter().chain(real).collect()
+}
+
 /// One thread, since tests run side by side.
 pub(crate) fn settings(window: u32) -> Settings {
     Settings { threads: 1.try_into().ok(), window: window.try_into().ok(), ..Settings::default() }

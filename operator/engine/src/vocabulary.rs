@@ -6,7 +6,7 @@ use llama_cpp_2::token_type::LlamaTokenAttr;
 use llama_cpp_2::vocab::LlamaVocab;
 
 use crate::EngineError;
-use crate::prompt::{Markers, Symbol};
+use crate::prompt::{Markers, Symbol, plain};
 
 /// Some of llama.cpp's tokenizers recurse on each character of a word, so none is handed more than this at once.
 const RUN_BYTES: usize = 8192;
@@ -84,6 +84,15 @@ impl Vocabulary {
             tokens.insert(0, self.llama.bos());
         }
         if tokens.len() <= room { Ok(tokens) } else { Err(EngineError::TooLong { needed: tokens.len(), room }) }
+    }
+
+    /// The tokens of `text`, none of them a marker.
+    pub(crate) fn text(&self, text: &str) -> Vec<LlamaToken> {
+        self.tokenize(&plain(text).collect::<Vec<_>>())
+    }
+
+    pub(crate) fn count(&self, text: &str) -> usize {
+        self.text(text).len()
     }
 
     /// Tokens whose markers are exactly those of `symbols`.

@@ -16,6 +16,12 @@ const TROUBLE: [&str; 12] =
     ["error", "fail", "fatal", "panic", "exception", "traceback", "denied", "warn", "エラー", "失敗", "例外", "異常"];
 /// The least promise that earns a place beyond the first piece. A block that only repeats others has less.
 const WORTH_ANOTHER_PASS: f32 = 0.5;
+/// A block with less promise is like hundreds of others. Where a piece could hold only a small part of those, they are
+/// a mere sample, and they stop at `SAMPLE_TOKENS`: a larger sample would take longer and say no more.
+const ROUTINE: f32 = 0.1;
+const SAMPLE_TOKENS: usize = 768;
+/// Attachments with this many bytes for each token of a piece would fill about four.
+const VAST: usize = 12;
 
 /// What the analyst will read, a window at a time, and what it will not.
 pub(super) struct Reading {
@@ -50,11 +56,16 @@ impl Reading {
         let mut ranked: Vec<usize> = (0..blocks.len()).collect();
         ranked.sort_by(|a, b| blocks[*b].promise.total_cmp(&blocks[*a].promise));
 
+        let vast = files.iter().map(|file| file.text.len()).sum::<usize>() > VAST * room;
         let (mut taken, mut spent) = (Vec::new(), 0);
         for index in ranked {
             let block = &mut blocks[index];
             let cost = count(&excerpt(files, std::slice::from_ref(block)));
-            let budget = if block.promise >= WORTH_ANOTHER_PASS { room * passes } else { room };
+            let budget = match block.promise {
+                WORTH_ANOTHER_PASS.. => room * passes,
+                ..ROUTINE if vast => room.min(SAMPLE_TOKENS),
+                _ => room,
+            };
             if cost <= room && spent + cost > budget {
                 break;
             }
@@ -208,6 +219,12 @@ mod tests {
         assert_eq!(reading.pieces.len(), 1);
         assert!(reading.pieces[0].contains("ERROR disk is full"));
         assert_eq!(reading.left_out[0].lines, 3000);
+    }
+
+    #[test]
+    fn routine_lines_fill_the_window_only_where_it_holds_a_good_part_of_them() {
+        let read = |room| plan("What went wrong?", &[&log("")], room, 4).pieces.concat().len();
+        assert!(read(8_000) < 2_500 && read(40_000) > 35_000);
     }
 
     #[test]

@@ -2,7 +2,7 @@ use std::sync::atomic::Ordering;
 
 use super::*;
 use crate::testing::{MARKERS, Noise, RUNNING, settings, starter_path, templates};
-use crate::{Attachment, Settings};
+use crate::{Attachment, Settings, Value};
 
 fn question<'a>(text: &'a str, attachments: &'a [Attachment]) -> Question<'a> {
     Question { system: "Answer in one short sentence.", history: &[], text, attachments }
@@ -68,4 +68,43 @@ fn an_answer_stops_at_the_next_token_when_cancelled() {
 fn an_answer_that_goes_round_in_circles_is_noticed() {
     let reply = |period: i32| (0..200).map(|n| LlamaToken(n % period)).collect::<Vec<_>>();
     assert!(loops(&reply(40)) && !loops(&reply(100)));
+}
+
+const FORM: [Field; 3] = [
+    Field { label: "VERDICT", value: Value::OneOf(&["YES", "NO", "NOT YET"]) },
+    Field { label: "SCORE", value: Value::OneOf(&["1", "2", "10"]) },
+    Field { label: "WHY", value: Value::Line { tokens: 12 } },
+];
+
+fn is_in_form(answer: &str) -> bool {
+    let fits = |(line, Field { label, value }): (&str, Field)| match (line.split_once(": "), value) {
+        (Some((before, after)), Value::OneOf(choices)) => before == label && choices.contains(&after),
+        (Some((before, after)), Value::Line { tokens }) => before == label && after.chars().count() <= 2 * tokens,
+        (None, _) => false,
+    };
+    answer.lines().count() == FORM.len() && answer.lines().zip(FORM).all(fits)
+}
+
+#[test]
+fn random_weights_keep_to_a_form_and_read_a_long_subject_once() {
+    let attachments = attach((0..900).map(|n| format!("line {n}\n")).collect());
+    let briefs = ["First", "The second, which is longer", "三番目"];
+    for (name, source) in templates() {
+        let noise = Noise::new(&source);
+        let mut analyst = Model::new(noise.path(), &Settings { passes: 1.try_into().ok(), ..settings(2048) }).analyst();
+        let answers = analyst.answer_each(&question("Judge", &attachments), &briefs, &FORM, &RUNNING).unwrap();
+        assert_eq!(answers.texts.iter().filter(|answer| is_in_form(answer)).count(), 3, "{name}: {answers:?}");
+        assert_eq!(answers.left_out[0].lines, 900, "{name}");
+        assert!((1200..2600).contains(&analyst.usage().evaluated), "{name}: {:?}", analyst.usage());
+        assert!(analyst.answer(&question("And now?", &[]), &mut |_| {}, &RUNNING).is_ok(), "{name}");
+    }
+}
+
+#[test]
+fn the_starter_answers_each_brief_and_no_other() {
+    let briefs = ["France", "Japan", "Italy"].map(|country| format!("What is the capital of {country}?"));
+    let form = [Field { label: "The capital is", value: Value::OneOf(&["Rome", "Tokyo", "Paris"]) }];
+    let mut analyst = Model::starter(starter_path(), &settings(2048)).analyst();
+    let answers = analyst.answer_each(&question("A quiz.", &[]), &briefs.each_ref().map(|b| &**b), &form, &RUNNING);
+    assert_eq!(answers.unwrap().texts, ["Paris", "Tokyo", "Rome"].map(|city| format!("The capital is: {city}\n")));
 }

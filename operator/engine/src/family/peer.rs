@@ -1,9 +1,9 @@
 //! Our rendering of chat templates against llama.cpp's own.
 
+use std::env;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
 
 use serde_json::{Value, json};
 
@@ -11,24 +11,14 @@ use super::chat::Chat;
 use super::tests::saturated;
 use crate::Tool;
 use crate::template::{Template, message};
-use crate::testing::{Noise, templates, turn};
+use crate::testing::{Noise, all_templates, turn};
 
-/// Real models' templates are their makers' work. `SNOWCLAW_TEST_TEMPLATES` may name a folder of them to check too.
 #[test]
 fn prompts_are_byte_for_byte_those_of_llama_server_and_show_every_parameter() {
-    let tools = env::var_os("SNOWCLAW_TEST_TOOLS").map(|tools| Path::new(&tools).join("bin"));
-    let path = env::var_os("PATH").unwrap_or_default();
-    let mut places = tools.into_iter().chain(env::split_paths(&path)).map(|folder| folder.join("llama-server"));
-    let Some(server) = places.find(|server| server.exists()) else {
-        return eprintln!("skipped: there is no llama-server");
-    };
-    let real = env::var_os("SNOWCLAW_TEST_TEMPLATES").into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
-    let real = real
-        .map(|entry| entry.unwrap().path())
-        .map(|path| (path.display().to_string(), fs::read_to_string(path).unwrap()));
-
+    let tools = env::var_os("SNOWCLAW_TEST_TOOLS").expect("run `make test`, or set SNOWCLAW_TEST_TOOLS");
+    let server = Path::new(&tools).join("llama/bin/llama-server");
     let mut different = Vec::new();
-    for (name, source) in templates().map(|(name, source)| (name.to_owned(), source)).into_iter().chain(real) {
+    for (name, source) in all_templates() {
         let template = Template::new(Some(source.clone()), ["<bos>", "<eos>"].map(String::from)).unwrap();
         let (chat, peer) = (Chat::detect(&template), Peer::start(&server, &source));
         eprintln!("{name}: {:?}", chat.syntax);
@@ -66,7 +56,7 @@ impl Peer {
         let socket = model.folder.path().join("server.sock");
         let mut command = Command::new(server);
         command
-            .args(["--jinja", "--no-warmup", "-t", "1", "-c", "512", "-m"])
+            .args("--jinja --offline --device none --fit off --no-warmup -t 1 -c 512 -m".split(' '))
             .arg(model.path())
             .arg("--host")
             .arg(&socket);

@@ -2,7 +2,6 @@ use llama_cpp_2::token::LlamaToken;
 
 use super::*;
 use crate::Model;
-use crate::prompt::plain;
 use crate::session::{Job, Session};
 use crate::testing::{Noise, RUNNING, settings, starter_path};
 
@@ -23,7 +22,7 @@ fn reference() -> Reference {
 fn the_converted_starter_splits_text_as_the_reference_does() {
     let vocabulary = &Model::new(starter_path(), &settings(2048)).weights().unwrap().vocabulary;
     for (text, expected) in reference().tokens {
-        let tokens = vocabulary.tokenize(&plain(&text).collect::<Vec<_>>());
+        let tokens = vocabulary.text(&text);
         assert_eq!(tokens.iter().map(|token| token.0).collect::<Vec<_>>(), expected, "{text:?}");
     }
 }

@@ -1,7 +1,7 @@
 use super::*;
 use crate::family::tests::saturated;
 use crate::prompt::Symbol;
-use crate::testing::{MARKERS, Noise, RUNNING, offer, output, settings, starter_path, templates, turn};
+use crate::testing::{MARKERS, Noise, RUNNING, all_templates, offer, output, settings, starter_path, templates, turn};
 use crate::vocabulary::Meaning;
 use crate::{Handle, Outcome, Step};
 
@@ -30,7 +30,7 @@ fn text(operator: &mut ModelOperator, tokens: &[LlamaToken]) -> String {
 #[test]
 fn a_note_full_of_markers_adds_no_control_token_and_is_still_read_as_written() {
     let note = MARKERS.concat();
-    let noises = templates().map(|(_, source)| Noise::new(&source));
+    let noises: Vec<_> = all_templates().iter().map(|(_, source)| Noise::new(source)).collect();
     let models = noises.iter().map(|noise| noise.model(8192)).chain([Model::starter(starter_path(), &settings(8192))]);
     for mut operator in models.map(|model| model.operator()) {
         let [harmless, hostile] = ["note", &note].map(|text| prompt(&mut operator, &saturated(text)).unwrap());
@@ -51,7 +51,7 @@ fn control_llama_cpp_finds_markers_in_that_note_even_with_special_tokens_off() {
 
 #[test]
 fn random_weights_make_only_calls_that_are_on_offer_and_no_token_is_read_twice() {
-    for (name, source) in templates() {
+    for (name, source) in all_templates() {
         let noise = Noise::new(&source);
         let (mut operator, mut transcript, paths) =
             (noise.model(8192).operator(), turn("Look around", Vec::new()), paths());
@@ -70,7 +70,7 @@ fn random_weights_make_only_calls_that_are_on_offer_and_no_token_is_read_twice()
         // What was added step by step is what a fresh prompt holds, but for thoughts that the template drops.
         let [grown, fresh] = [&mut operator, &mut noise.model(8192).operator()].map(|operator| {
             let tokens = prompt(operator, &transcript).unwrap();
-            text(operator, &tokens).replace("<think>\n\n</think>\n\n", "")
+            text(operator, &tokens).replace("<think>\n\n</think>\n\n", "").replace("<|channel>thought\n<channel|>", "")
         });
         assert_eq!(grown, fresh, "{name}");
     }
