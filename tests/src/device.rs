@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
@@ -15,7 +15,12 @@ pub fn binary(name: &str) -> PathBuf {
     path
 }
 
-fn target() -> PathBuf {
+/// The model folder that tests share, where `make test` has pulled the starter.
+pub fn models() -> PathBuf {
+    env::var_os("SNOWCLAW_MODELS").map_or_else(|| target().join("models"), PathBuf::from)
+}
+
+pub(crate) fn target() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
@@ -90,7 +95,7 @@ impl Device {
             .env("LANG", "C.UTF-8")
             .env("HOME", self.root().join("user"))
             .env("SNOWCLAW_HOME", self.home())
-            .env("SNOWCLAW_MODELS", env::var_os("SNOWCLAW_MODELS").unwrap_or(target().join("models").into()))
+            .env("SNOWCLAW_MODELS", models())
             .stdin(Stdio::null());
         command
     }
@@ -117,11 +122,7 @@ impl Device {
             scope.spawn(move || stdin.write_all(input).is_ok());
             child.wait_with_output().unwrap()
         });
-        Run {
-            status: output.status.code().unwrap_or(-1),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
-        }
+        output.into()
     }
 }
 
@@ -134,6 +135,16 @@ pub struct Run {
     pub stdout: String,
     /// Its notices.
     pub stderr: String,
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
 }
 
 impl Run {

@@ -6,6 +6,7 @@ mod client;
 mod daemon;
 mod device;
 mod listener;
+mod llama_server;
 mod network;
 mod postgres;
 mod provider;
@@ -15,8 +16,9 @@ mod terminal;
 
 pub use client::{Client, Inner, http};
 pub use daemon::{Daemon, secret};
-pub use device::{Device, Run, binary, eventually};
+pub use device::{Device, Run, binary, eventually, models};
 pub use listener::Received;
+pub use llama_server::LlamaServer;
 pub use network::{Network, Plan, Service};
 pub use postgres::Postgres;
 pub use provider::{Provider, Script, USAGE};
