@@ -49,6 +49,14 @@ pub(crate) enum Command {
     Network(commands::network::Args),
     /// Show and refill the tokens that pay for cloud questions
     Wallet(commands::wallet::Args),
+    /// Revert the last change in this workspace
+    Undo(commands::undo::Args),
+    /// Explain what the rules decide, and review "don't ask again" answers
+    Rules(commands::rules::Args),
+    /// Let this project's own settings take effect
+    Trust(commands::trust::Args),
+    /// Review the changes that the agent has proposed to its own instructions
+    Proposals(commands::proposals::Args),
     /// Prove each protection with a live probe
     Doctor(commands::doctor::Args),
     /// Generate shell completions or man pages

@@ -6,6 +6,7 @@ mod commands;
 mod config;
 mod dispatch;
 mod failure;
+mod gate_setup;
 mod home;
 mod key;
 mod masking;

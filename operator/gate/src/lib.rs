@@ -1,4 +1,35 @@
 //! What stands between the operator and the machine: rules, hooks, the sandbox and undo.
+//!
+//! Every tool goes through a [`Gate`]. Reads run. Changes are made undoable and then run. What cannot be undone asks,
+//! and walls have no path at all. What only the owner may do is in [`Owner`], which no tool leads to.
 
+mod ask;
+pub mod config;
+mod edit;
+mod error;
+mod gate;
+mod git;
+mod hooks;
+mod layer;
+mod owner;
+mod policy;
 pub mod process;
+mod records;
+mod restriction;
+mod rules;
+mod survey;
 pub mod teamwork;
+mod text;
+mod tree;
+mod undo;
+mod walls;
+mod workspace;
+
+pub use ask::{Action, Asker, Cited, Need, Notice, Offer, Question, Reason, Reply};
+pub use error::{EditProblem, GateError, HookFault, Refusal};
+pub use gate::{Contents, Explanation, Gate, Plan, Ran, Scope, Setup, Tool, Undone};
+pub use owner::{Owner, ProjectFile};
+pub use records::{Approval, Proposal};
+pub use restriction::Restriction;
+pub use rules::Verdict;
+pub use text::{Encoding, MAX_TEXT_BYTES, TextError, decode};

@@ -34,6 +34,11 @@ pub(crate) struct Layer {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sections {
+    // The gate reads these four for itself. They are here to be checked with the rest, before anything starts.
+    permissions: snowclaw_gate::config::Permissions,
+    hooks: snowclaw_gate::config::Hooks,
+    files: snowclaw_gate::config::Files,
+    undo: snowclaw_gate::config::Undo,
     pub(crate) model: snowclaw_engine::Settings,
     pub(crate) sandbox: crate::roles::SandboxSettings,
 }

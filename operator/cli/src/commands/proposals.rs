@@ -1,0 +1,70 @@
+//! `snowclaw proposals`: the changes that the agent would like to make to its own instructions.
+
+use anstyle::Style;
+use anyhow::{Context, Result};
+use snowclaw_gate::{Owner, Proposal};
+
+use crate::failure::Refused;
+use crate::roles::Launch;
+use crate::terminal::inert_line;
+use crate::{gate_setup, terminal};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    /// List them (the default)
+    List,
+    /// Print what one would change
+    Show { number: i64 },
+    /// Show one, and make the change on a typed word
+    Apply { number: i64 },
+    /// Drop one
+    Discard { number: i64 },
+}
+
+pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
+    let owner = gate_setup::owner(launch)?;
+    let proposals = owner.proposals()?;
+    let find = |number| {
+        let proposal = proposals.iter().find(|proposal| proposal.number == number);
+        proposal.with_context(|| format!("there is no proposal {number} in this workspace"))
+    };
+    match args.action.unwrap_or(Action::List) {
+        Action::List => list(&proposals),
+        Action::Show { number } => Ok(terminal::result(owner.diff(find(number)?)?.trim_end())?),
+        Action::Apply { number } => apply(&owner, find(number)?),
+        Action::Discard { number } => Ok(owner.discard(find(number)?)?),
+    }
+}
+
+fn list(proposals: &[Proposal]) -> Result<()> {
+    if proposals.is_empty() {
+        terminal::notice("There are no proposals in this workspace.");
+    }
+    for Proposal { number, path, made, .. } in proposals {
+        let made = made.strftime("%Y-%m-%d %H:%M UTC");
+        terminal::result(format_args!("{number:>4}  {made}  {}", inert_line(&path.to_string_lossy())))?;
+    }
+    Ok(())
+}
+
+/// No flag stands in for the word: the agent can suggest a command line, and this one would hand it its own rules.
+fn apply(owner: &Owner, proposal: &Proposal) -> Result<()> {
+    owner.diff(proposal)?.lines().for_each(|line| terminal::aside(Style::new(), format_args!("│ {line}")));
+    let name = inert_line(&proposal.path.to_string_lossy());
+    match terminal::confirm_word(&format!("The agent wrote this for {name}, and undo does not cover it."), "apply") {
+        Ok(true) => owner.apply(proposal)?,
+        Ok(false) => return Err(Refused("the proposal was not applied".to_owned()).into()),
+        Err(_) => {
+            return Err(
+                Refused("a proposal needs your typed word, and there is no terminal to ask on".to_owned()).into()
+            );
+        }
+    }
+    Ok(terminal::result(format_args!("changed {name}"))?)
+}

@@ -1,0 +1,44 @@
+//! The gate's sections of `config.toml`. Each is strict: an unknown key or a malformed rule is an error.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::hooks::{Group, strictly};
+use crate::rules::{PathPattern, Rule};
+use crate::text::Encoding;
+
+/// `[permissions]`: rules in Claude Code's syntax.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Permissions {
+    pub(crate) allow: Vec<Rule>,
+    pub(crate) ask: Vec<Rule>,
+    pub(crate) deny: Vec<Rule>,
+}
+
+/// `[hooks]`: commands that see each call, in Claude Code's shape.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Hooks {
+    #[serde(rename = "PreToolUse", deserialize_with = "strictly")]
+    pub(crate) before: Vec<Group>,
+    #[serde(rename = "PostToolUse", deserialize_with = "strictly")]
+    pub(crate) after: Vec<Group>,
+}
+
+/// `[files]`: how files are read.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Files {
+    pub(crate) encodings: BTreeMap<PathPattern, Encoding>,
+}
+
+/// `[undo]`: what snapshots hold.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Undo {
+    pub(crate) max_file_mb: Option<u32>,
+    pub(crate) max_total_mb: Option<u32>,
+    pub(crate) leave_out: Vec<PathPattern>,
+}

@@ -1,0 +1,78 @@
+//! Changing text as a model describes the change: forgiving about white space, strict about everything else.
+//!
+//! Lines that a change does not touch keep their bytes, line ends included.
+
+mod hunk;
+mod indent;
+mod patch;
+
+use similar::{ChangeTag, TextDiff};
+
+use self::hunk::{Document, Hunk, Op};
+pub(crate) use self::patch::{FilePatch, parse};
+use crate::error::EditProblem;
+
+/// Replaces the one occurrence of `old` in `text`.
+pub(crate) fn replace(text: &str, old: &str, new: &str) -> Result<String, EditProblem> {
+    if old.is_empty() {
+        return if text.is_empty() { Ok(new.into()) } else { Err(EditProblem::Empty) };
+    }
+    let (old, new) = (old.replace("\r\n", "\n"), new.replace("\r\n", "\n"));
+    let document = Document::new(text);
+    let spelled = old.replace('\n', document.line_end());
+    if let Some(start) = text.find(&spelled) {
+        let next = start + spelled.chars().next().map_or(1, char::len_utf8);
+        if text[next..].contains(&spelled) {
+            return Err(EditProblem::Ambiguous);
+        }
+        return Ok([&text[..start], &new.replace('\n', document.line_end()), &text[start + spelled.len()..]].concat());
+    }
+
+    let (old_lines, new_lines) = (old.lines().collect::<Vec<_>>(), new.lines().collect::<Vec<_>>());
+    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_slices(&old_lines, &new_lines);
+    let lines = diff.iter_all_changes().map(|change| match change.tag() {
+        ChangeTag::Equal => (Op::Keep, change.value().to_owned()),
+        ChangeTag::Delete => (Op::Remove, change.value().to_owned()),
+        ChangeTag::Insert => (Op::Add, change.value().to_owned()),
+    });
+    let hunk = Hunk { lines: lines.collect(), ..Hunk::default() };
+    match document.find(&hunk)[..] {
+        [start] => document.apply(&[(start, &hunk)]).map_err(|_| EditProblem::NotFound),
+        [] => replace_within_line(text, &old, &new.replace('\n', document.line_end())),
+        _ => Err(EditProblem::Ambiguous),
+    }
+}
+
+/// `text` with CRLF for its line ends, if it has no opinion and `old` has those.
+pub(crate) fn with_line_ends_of(old: &str, text: String) -> String {
+    if Document::new(old).line_end() == "\n" || text.contains('\r') { text } else { text.replace('\n', "\r\n") }
+}
+
+/// A unified diff for the user to read. `None` is a file that does not exist.
+pub(crate) fn diff(name: &str, old: Option<&str>, new: Option<&str>) -> String {
+    let label = |side: &str, text: Option<&str>| match text {
+        Some(_) if name.starts_with('/') => name.to_owned(),
+        Some(_) => format!("{side}/{name}"),
+        None => "/dev/null".to_owned(),
+    };
+    let lines = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old.unwrap_or_default(), new.unwrap_or_default());
+    lines.unified_diff().header(&label("a", old), &label("b", new)).to_string()
+}
+
+/// Past this, a diff is still right but no longer the shortest.
+const DIFF_TIME: std::time::Duration = std::time::Duration::from_secs(1);
+
+/// The last resort: part of one line, with other spacing between its words.
+fn replace_within_line(text: &str, old: &str, new: &str) -> Result<String, EditProblem> {
+    let words: Vec<_> = old.split_whitespace().map(regex::escape).collect();
+    if words.is_empty() || old.trim().contains('\n') {
+        return Err(EditProblem::NotFound);
+    }
+    let pattern = regex::Regex::new(&words.join(r"[^\S\r\n]+")).map_err(|_| EditProblem::NotFound)?;
+    let mut places = pattern.find_iter(text);
+    match (places.next(), places.next()) {
+        (Some(place), None) => Ok([&text[..place.start()], new.trim(), &text[place.end()..]].concat()),
+        (Some(_), Some(_)) => Err(EditProblem::Ambiguous),
+        (None, _) => Err(EditProblem::NotFound),
+    }
+}

@@ -1,0 +1,95 @@
+//! What the gate would do with a call, and why, without making it. Hooks are not run.
+
+use std::path::Path;
+
+use super::confirm::{Doubt, gravest};
+use super::judge::Standing;
+use super::{Gate, Tool};
+use crate::ask::{Cited, Need, Reason};
+use crate::error::{GateError, Refusal, Result};
+use crate::rules::{Access, Script, Verdict};
+use crate::workspace::Place;
+
+/// A decision, with its grounds.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    /// What the rules and walls decide.
+    pub verdict: Verdict,
+    /// The rule that decides it, if one does.
+    pub rule: Option<Cited>,
+    /// What decides it instead, or what else would come of the call.
+    pub remark: Option<String>,
+}
+
+impl Gate {
+    /// Judges a call of `tool`, by Claude Code's name or SnowClaw's, whose command or path is `argument`.
+    pub fn explain(&self, tool: &str, argument: &str) -> Result<Explanation> {
+        let tool = match tool.to_ascii_lowercase().as_str() {
+            "bash" | "run" => Tool::Run,
+            "read" => Tool::Read,
+            "glob" | "ls" | "list" => Tool::List,
+            "grep" | "search" => Tool::Search,
+            "write" => Tool::Write,
+            "edit" | "multiedit" | "apply" => Tool::Edit,
+            _ => return Err(GateError::UnknownTool(tool.into())),
+        };
+        let (doubts, allowed, need) = match self.weigh(tool, argument) {
+            Err(GateError::Refused(refusal)) => {
+                let rule = if let Refusal::Denied(rule) = &*refusal { Some(rule.clone()) } else { None };
+                return Ok(Explanation {
+                    verdict: Verdict::Deny,
+                    remark: rule.is_none().then(|| refusal.to_string()),
+                    rule,
+                });
+            }
+            weighed => weighed?,
+        };
+        let (open, answers) = self.unanswered(doubts)?;
+        let (remark, allowed) =
+            (need.as_ref().map(Need::to_string), allowed.or(self.policy.rules.tier(Verdict::Allow).tool(tool)));
+        Ok(match gravest(&open) {
+            Some(Reason::Rule(rule)) => Explanation { verdict: Verdict::Ask, rule: Some(rule.clone()), remark },
+            _ if need.is_some() && allowed.is_none() => Explanation { verdict: Verdict::Deny, rule: None, remark },
+            Some(reason) => Explanation { verdict: Verdict::Ask, rule: None, remark: Some(reason.to_string()) },
+            None if !answers.is_empty() => {
+                let remark = remark.or(Some("you answered \"don't ask again\"; see `snowclaw rules review`".into()));
+                Explanation { verdict: Verdict::Allow, rule: None, remark }
+            }
+            None => {
+                let by_default =
+                    allowed.is_none().then(|| "no rule matches, and what only reads or can be undone runs".into());
+                Explanation { verdict: Verdict::Allow, rule: allowed.cloned(), remark: remark.or(by_default) }
+            }
+        })
+    }
+
+    /// The reasons to ask, the allow rule that matches, and what the sandbox cannot give.
+    fn weigh(&self, tool: Tool, argument: &str) -> Result<(Vec<Doubt>, Option<&Cited>, Option<Need>)> {
+        self.require_open(tool)?;
+        let survey = self.whole_survey()?;
+        if tool == Tool::Run {
+            let (doubts, judged) = self.judge_command(&survey, argument)?;
+            let allow = self.policy.rules.tier(Verdict::Allow);
+            let pieces = Script::parse(argument).map(|script| script.pieces).unwrap_or_default();
+            let rules: Option<Vec<_>> = pieces.iter().map(|piece| allow.command(|rule| rule.permits(piece))).collect();
+            return Ok((doubts, rules.and_then(|rules| rules.first().copied()), judged.need));
+        }
+
+        let place = self.workspace.locate(Path::new(argument))?;
+        let (access, doubts) = match (tool, &place) {
+            (Tool::Write | Tool::Edit, _) => match self.judge_change(&survey, tool, &place)? {
+                Standing::Open(doubts) => (Access::Edit, doubts),
+                Standing::Wall => return Err(Refusal::Wall(place.names().named.clone()).into()),
+            },
+            (_, Place::Inside(names)) => (Access::Read, self.judge_read(&survey, tool, names, &|_| false)?),
+            (_, Place::Outside(names)) => {
+                self.require_readable_outside(names)?;
+                return Err(Refusal::Outside(names.named.clone()).into());
+            }
+        };
+        let allow = |name: &Path| {
+            self.policy.rules.tier(Verdict::Allow).paths(access).find_above(&self.workspace.root().join(name), false)
+        };
+        Ok((doubts, allow(&place.names().named).and(allow(&place.names().resolved)), None))
+    }
+}

@@ -1,0 +1,247 @@
+//! What a command is kept from. Paths that exist are mounted shut; those that it makes are taken back afterwards.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+
+use super::command::Judged;
+use super::history::Aftermath;
+use super::{Gate, Scope};
+use crate::ask::{Action, Notice, Reason};
+use crate::error::{GateError, Refusal, Result};
+use crate::git;
+use crate::process::Job;
+use crate::rules::{Access, Target, Verdict};
+use crate::survey::{Cover, Survey};
+use crate::tree::Kind;
+use crate::undo::{Lock, Phase, Snapshots, Step};
+use crate::walls::RunsLater;
+
+/// For each kind of mount, with the folders above. Bubblewrap's time grows with the square of their number.
+const MAX_MOUNTS: usize = 600;
+/// With more files than this outside it, a snapshot counts as failed.
+const MAX_UNHELD: usize = 200;
+const LARGE_SNAPSHOT: u64 = 50 << 20;
+
+/// Something to be run in the sandbox.
+pub(super) struct Errand<'a> {
+    summary: &'a str,
+    phase: Phase,
+    targets: &'a [Target],
+    granted: &'a [PathBuf],
+    /// For a hook: the step of the call that it follows.
+    amends: Option<i64>,
+    /// One that has only just been made.
+    survey: Option<Survey>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Fence {
+    hidden: Vec<PathBuf>,
+    read_only: Vec<PathBuf>,
+    /// Two of the reasons why a path is read-only, for explaining a failure.
+    pub(super) runs_later: Vec<PathBuf>,
+    pub(super) unheld: Vec<PathBuf>,
+}
+
+impl<'a> Errand<'a> {
+    pub(super) fn command(command: &'a str, judged: &'a Judged, survey: Option<Survey>) -> Self {
+        Self {
+            summary: command,
+            phase: Phase::Command,
+            targets: &judged.targets,
+            granted: &judged.granted,
+            amends: None,
+            survey,
+        }
+    }
+
+    pub(super) fn hook(name: &'a str, amends: Option<i64>) -> Self {
+        Self { summary: name, phase: Phase::Hook, targets: &[], granted: &[], amends, survey: None }
+    }
+}
+
+impl Fence {
+    pub(super) fn around(&self, job: Job) -> Job {
+        Job { hidden: self.hidden.clone(), read_only: self.read_only.clone(), ..job }
+    }
+
+    /// The paths whose changes cannot be the command's. A link is not among them, since only its target is mounted.
+    fn mounted(&self, survey: &Survey) -> Vec<PathBuf> {
+        let is_mounted = |path: &&PathBuf| survey.tree.get(path).is_some_and(|node| node.kind != Kind::Link);
+        self.hidden.iter().chain(&self.read_only).filter(is_mounted).cloned().collect()
+    }
+}
+
+impl Gate {
+    /// Takes a snapshot, does `work`, takes back what that may not do, and records the rest as a step.
+    pub(super) fn fenced<T>(
+        &self,
+        mut errand: Errand<'_>,
+        scope: &mut Scope<'_>,
+        work: impl FnOnce(&Fence) -> T,
+    ) -> Result<(T, Aftermath)> {
+        self.require_narrow()?;
+        let lock = match self.try_turn()? {
+            Some(lock) => lock,
+            None => {
+                errand.survey = None;
+                self.take_turn(scope)?
+            }
+        };
+        let mut shelf = self.shelf.borrow_mut();
+        let (lock, failure) = match lock {
+            Ok(lock) => (Some(lock), None),
+            Err(error) => (None, Some(error)),
+        };
+        let begun = match (&lock, failure) {
+            (Some(lock), _) => shelf.open(lock, self.policy.limits).and_then(|snapshots| {
+                let begun = self.begin(snapshots, Some(lock), &mut errand, scope)?;
+                Ok((snapshots, begun))
+            }),
+            (None, failure) => Err(failure.unwrap_or(GateError::Cancelled)),
+        };
+
+        let mut spare;
+        let (snapshots, (fence, step)) = match begun {
+            Err(error) if !error.is_cancelled() && !error.is_refusal() => {
+                if errand.phase == Phase::Command {
+                    let doubt = Reason::NoSnapshot(error.to_string()).into();
+                    self.confirm(scope, vec![doubt], || Action::Run(errand.summary.into()))?;
+                }
+                spare = Snapshots::in_memory()?;
+                let begun = self.begin(&mut spare, None, &mut errand, scope)?;
+                (&mut spare, begun)
+            }
+            begun => begun?,
+        };
+        let outcome = match &lock {
+            Some(lock) => lock.pulse_during(|| work(&fence)),
+            None => work(&fence),
+        };
+        let is_asked_for = |path: &Path, is_folder| self.is_ruled(Verdict::Ask, Access::Edit, path, is_folder);
+        let unasked = |path: &Path, is_folder| is_asked_for(path, is_folder) && !opens(errand.granted, path);
+        let aftermath = self.settle(snapshots, &step, &unasked, errand.amends, i64::MAX);
+        self.tell(scope);
+        let aftermath = aftermath?;
+        lock.iter().try_for_each(|lock| lock.mark(false))?;
+        Ok((outcome, aftermath))
+    }
+
+    /// Whether a command may never change or make this very name.
+    pub(super) fn is_off_limits(&self, path: &Path, is_folder: bool) -> bool {
+        self.policy.walls.is_wall(path)
+            || self.is_ruled(Verdict::Deny, Access::Edit, path, is_folder)
+            || !path.as_os_str().is_empty()
+                && self.restrictions.iter().any(|limit| limit.guards(path, is_folder) || limit.hides(path, is_folder))
+    }
+
+    /// Brings the baseline up to date and writes the step down. Without `lock`, the user has agreed to go without.
+    fn begin(
+        &self,
+        snapshots: &mut Snapshots,
+        lock: Option<&Lock>,
+        errand: &mut Errand<'_>,
+        scope: &mut Scope<'_>,
+    ) -> Result<(Fence, Step)> {
+        let mut given_up = Vec::new();
+        loop {
+            let survey = errand.survey.take().map_or_else(|| self.survey(scope.cancel), Ok)?;
+            let mut fence = self.fence(&survey, errand.granted, lock.is_some(), scope)?;
+            let mounted = Cover::from_iter(fence.mounted(&survey));
+            let update = snapshots.plan_update(&survey.tree, &mounted)?;
+            if update.is_first && update.new_bytes > LARGE_SNAPSHOT {
+                scope.asker.notice(&Notice::LargeSnapshot { megabytes: update.new_bytes >> 20 });
+            }
+            snapshots.update(&self.workspace, &update, scope.cancel, |_, _| Ok(()))?;
+
+            if lock.is_some() {
+                fence.unheld = snapshots.unheld()?;
+                fence.unheld.retain(|path| !mounted.holds(path) && !given_up.contains(path));
+            }
+            if fence.unheld.len() > MAX_UNHELD {
+                return Err(GateError::SnapshotTooLarge(fence.unheld.len()));
+            }
+            let is_target = |path: &&PathBuf| {
+                errand
+                    .targets
+                    .iter()
+                    .any(|target| **path == target.path || target.whole && path.starts_with(&target.path))
+            };
+            let at_stake: Vec<_> = fence.unheld.iter().filter(is_target).cloned().collect();
+            if !at_stake.is_empty() {
+                self.confirm(scope, vec![Reason::TooLarge(at_stake.clone()).into()], || {
+                    Action::Run(errand.summary.into())
+                })?;
+                given_up.extend(at_stake);
+                continue;
+            }
+
+            fence.read_only = fewer(fence.read_only.iter().chain(&fence.unheld).cloned().collect())?;
+            let mut step = Step::new(errand.phase, errand.summary);
+            step.fenced = fence.mounted(&survey);
+            step.writer = scope.track_all.then(|| scope.conversation.into());
+            lock.iter().try_for_each(|lock| lock.mark(true))?;
+            snapshots.begin(&mut step, &[]).inspect_err(|_| lock.iter().for_each(|lock| drop(lock.mark(false))))?;
+            return Ok((fence, step));
+        }
+    }
+
+    fn fence(&self, survey: &Survey, granted: &[PathBuf], has_snapshot: bool, scope: &Scope<'_>) -> Result<Fence> {
+        let asked = |access| survey.cover(&|path, is_folder| self.is_ruled(Verdict::Ask, access, path, is_folder));
+        let unasked = |access| asked(access).paths().filter(|path| !opens(granted, path)).cloned().collect::<Vec<_>>();
+        let unseen = survey.cover(&|path, is_folder| self.is_unseen(scope.hidden, path, is_folder));
+        let mut hidden = fewer(unseen.paths().cloned().chain(unasked(Access::Read)).collect())?;
+        hidden.extend(self.policy.rules.tier(Verdict::Deny).paths(Access::Read).outside(self.workspace.root()));
+
+        let names = RunsLater::new(&self.workspace);
+        let runs_later = survey.cover(&|path, is_folder| names.holds(survey, path, is_folder));
+        // A repository that a command made, and that runs nothing yet, can be removed again.
+        let is_inert = |path: &PathBuf| {
+            let is_inert = |node: &crate::tree::Node| git::is_inert(&self.workspace, &node.path, node.kind);
+            has_snapshot
+                && !path.starts_with(".git")
+                && survey.tree.below(path).is_some_and(|nodes| nodes.iter().all(is_inert))
+        };
+        let runs_later: Vec<_> = runs_later.paths().filter(|path| !is_inert(path)).cloned().collect();
+        let mut read_only = runs_later.clone();
+        read_only.extend(survey.cover(&|path, is_folder| self.is_off_limits(path, is_folder)).paths().cloned());
+        read_only.extend(survey.linked_from_outside().map(|node| node.path.clone()));
+        read_only.extend(unasked(Access::Edit));
+        Ok(Fence { hidden, read_only, runs_later, unheld: Vec::new() })
+    }
+
+    /// A survey that Ctrl-C does not stop, for what must be finished.
+    pub(super) fn whole_survey(&self) -> Result<Survey> {
+        self.survey(&AtomicBool::new(false))
+    }
+}
+
+/// Whether the user's yes to `granted` reaches `path`.
+fn opens(granted: &[PathBuf], path: &Path) -> bool {
+    granted.iter().any(|named| named.starts_with(path) || path.starts_with(named))
+}
+
+/// `paths`, with the deepest replaced by their folders until one sandbox can mount them all. That only guards more.
+fn fewer(mut paths: BTreeSet<PathBuf>) -> Result<Vec<PathBuf>> {
+    loop {
+        let mut above = None::<PathBuf>;
+        paths.retain(|path| {
+            let is_new = !above.as_ref().is_some_and(|above| path.starts_with(above));
+            if is_new {
+                above = Some(path.clone());
+            }
+            is_new
+        });
+        if paths.iter().flat_map(|path| path.ancestors()).collect::<BTreeSet<_>>().len() <= MAX_MOUNTS {
+            return Ok(paths.into_iter().collect());
+        }
+        let deepest = paths
+            .iter()
+            .map(|path| path.iter().count())
+            .max()
+            .filter(|depth| *depth > 1)
+            .ok_or(Refusal::TooManyMounts)?;
+        paths = paths.iter().map(|path| path.iter().take(deepest - 1).collect()).collect();
+    }
+}

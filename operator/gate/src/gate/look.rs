@@ -1,0 +1,155 @@
+//! `list` and `read`, and the paths that the operator may know of.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+
+use serde_json::json;
+
+use super::{Gate, Scope, Tool};
+use crate::ask::Action;
+use crate::error::{At, Result};
+use crate::hooks::Call;
+use crate::survey::Survey;
+use crate::text::{Encoding, MAX_TEXT_BYTES, decode};
+use crate::tree::{Node, Scan, Tree};
+use crate::walls::last_name;
+use crate::workspace::{Names, Place, read_bounded};
+
+const MAX_LISTED: usize = 5000;
+const MAX_PATHS: usize = 100_000;
+
+/// A file's text. Its names are relative inside the workspace, and absolute outside.
+#[derive(Clone, Debug)]
+pub struct Contents {
+    /// Without a byte order mark.
+    pub text: String,
+    /// As it was asked for.
+    pub named: PathBuf,
+    /// With its links followed.
+    pub resolved: PathBuf,
+}
+
+impl Gate {
+    /// What the folder `path` holds, a name a line, with `/` after each folder.
+    pub fn list(&self, path: &str, scope: &mut Scope<'_>) -> Result<String> {
+        let call = Call::new(Tool::List, [("pattern", "*"), ("path", &self.spelled(path))]);
+        let (call, names, survey) = self.clear_to_look(call, scope)?;
+        let unseen = survey.cover(&|path, is_folder| self.is_unseen(scope.hidden, path, is_folder));
+        let part = self.part(&survey, &names, Some(0), scope.cancel)?;
+        let shown = |node: &&Node| {
+            !unseen.holds(&node.path) && !self.is_unseen(scope.hidden, &node.path, node.kind.is_folder())
+        };
+        let line = |node: &Node| {
+            let slash = if survey.is_folder(node) { "/" } else { "" };
+            format!("{}{slash}\n", last_name(&node.path).to_string_lossy().replace('\n', "\\n"))
+        };
+        let mut entries = part.nodes.iter().skip(part.nodes[0].kind.is_folder().into()).filter(shown);
+        let mut text: String = entries.by_ref().take(MAX_LISTED).map(line).collect();
+        if let more @ 1.. = entries.count() {
+            text += &format!("[{more} more]\n");
+        }
+        self.after_hooks(&call, || json!({ "output": text }), None, scope);
+        Ok(text)
+    }
+
+    /// The text of a file in the workspace.
+    pub fn read(&self, path: &str, scope: &mut Scope<'_>) -> Result<Contents> {
+        let (call, names, _) =
+            self.clear_to_look(Call::new(Tool::Read, [("file_path", &self.spelled(path))]), scope)?;
+        let bytes = self.workspace.read(&names.resolved, MAX_TEXT_BYTES).at(&names.named)?;
+        let text = decode(&bytes, &names.named, self.encoding_of(&names))?;
+        self.after_hooks(
+            &call,
+            || json!({ "file": { "filePath": call.text("file_path"), "content": text } }),
+            None,
+            scope,
+        );
+        Ok(Contents { text, named: names.named, resolved: names.resolved })
+    }
+
+    /// The text of a file that the user named, which may lie anywhere. Deny rules hold; nothing asks, and no hook runs.
+    pub fn read_for_user(&self, path: &Path, encoding: Option<Encoding>) -> Result<Contents> {
+        self.recover_if_needed()?;
+        let (file, names) = match self.workspace.locate(path)? {
+            Place::Inside(names) => {
+                self.require_readable(&self.survey(&AtomicBool::new(false))?, &names)?;
+                (self.workspace.open_file(&names.resolved), names)
+            }
+            Place::Outside(names) => {
+                self.require_readable_outside(&names)?;
+                // By the name given, since `/dev/fd/63` resolves to no file.
+                (File::open(&names.named), names)
+            }
+        };
+        let bytes = file.and_then(|file| read_bounded(file, MAX_TEXT_BYTES)).at(path)?;
+        let text = decode(&bytes, path, encoding.or(self.encoding_of(&names)))?;
+        Ok(Contents { text, named: names.named, resolved: names.resolved })
+    }
+
+    /// The paths that are neither denied nor `hidden`, sorted, with `/` after each folder. What build folders and
+    /// repositories hold is left out, and so are the deepest paths of a huge workspace.
+    pub fn paths(&self, hidden: &dyn Fn(&Path) -> bool) -> Vec<String> {
+        let refreshed = self.restrictions.iter().all(|limit| limit.refresh().is_ok());
+        let Some(survey) = self.survey(&AtomicBool::new(false)).ok().filter(|_| refreshed) else { return Vec::new() };
+        let unseen = survey.cover(&|path, is_folder| self.is_unseen(hidden, path, is_folder));
+        let mut paths = Vec::new();
+        survey.tree.visit(|node| {
+            if unseen.holds(&node.path) || self.policy.walls.is_state_inside(&node.path) {
+                return false;
+            }
+            let name = node.path.to_str().filter(|name| !name.is_empty());
+            paths.extend(name.map(|name| [name, if survey.is_folder(node) { "/" } else { "" }].concat()));
+            !is_machinery(node)
+        });
+        if paths.len() > MAX_PATHS {
+            paths.sort_by_cached_key(|path| path.trim_end_matches('/').matches('/').count());
+            paths.truncate(MAX_PATHS);
+        }
+        paths.sort_unstable();
+        paths
+    }
+
+    /// Takes a call that only looks through rules, hooks and any question.
+    pub(super) fn clear_to_look(&self, call: Call, scope: &mut Scope<'_>) -> Result<(Call, Names, Survey)> {
+        self.admit(call.tool, scope)?;
+        let judge = |call: &Call, scope: &Scope<'_>| {
+            let names = self.workspace.inside(call.path())?;
+            let survey = self.survey(scope.cancel)?;
+            Ok((self.judge_read(&survey, call.tool, &names, scope.hidden)?, (names, survey)))
+        };
+        let (call, doubts, (names, survey)) = self.judge_around_hooks(call, scope, judge)?;
+        self.confirm(scope, doubts, || Action::Read(names.named.clone()))?;
+        Ok((call, names, survey))
+    }
+
+    /// What lies at `names` and up to `depth` folders below it, even where `survey` did not reach.
+    pub(super) fn part(
+        &self,
+        survey: &Survey,
+        names: &Names,
+        depth: Option<usize>,
+        cancel: &AtomicBool,
+    ) -> Result<Tree> {
+        let is_built = |path: &Path| survey.tree.get(path).is_some_and(|node| node.built);
+        let scan = Scan { depth, leave_out: &is_built, cancel };
+        Tree::scan(&self.workspace, &names.resolved, &scan)
+    }
+
+    /// The agent's own instructions are UTF-8, whatever the files that the user asks about are.
+    pub(super) fn encoding_of(&self, names: &Names) -> Option<Encoding> {
+        let [named, resolved] = [&names.named, &names.resolved].map(|name| self.workspace.root().join(name));
+        let for_this_run = self.encoding.filter(|_| !self.policy.walls.is_wall(&names.named));
+        for_this_run.or_else(|| self.policy.encoding([&named, &resolved]))
+    }
+
+    /// `path` as hooks are told it: absolute.
+    pub(super) fn spelled(&self, path: &str) -> String {
+        self.workspace.absolute(Path::new(path)).into_os_string().into_string().unwrap_or_else(|_| path.into())
+    }
+}
+
+/// Whether this is a folder that only programs look into.
+pub(super) fn is_machinery(node: &Node) -> bool {
+    node.kind.is_folder() && (node.built || last_name(&node.path) == ".git")
+}

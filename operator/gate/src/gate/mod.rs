@@ -1,0 +1,206 @@
+//! The gate itself. Every call is judged by rules and walls, shown to hooks, judged again, and only then made.
+
+mod change;
+mod command;
+mod confirm;
+mod explain;
+mod fence;
+mod history;
+mod hooked;
+mod judge;
+mod look;
+mod plan;
+mod run;
+mod search;
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::atomic::AtomicBool;
+
+use snowclaw_store::StoreKey;
+
+pub use self::explain::Explanation;
+pub use self::history::Undone;
+pub use self::look::Contents;
+pub use self::plan::Plan;
+pub use self::run::Ran;
+use crate::Restriction;
+use crate::ask::{Asker, Cited, Notice};
+use crate::error::{Refusal, Result};
+use crate::policy::Policy;
+use crate::process::Launcher;
+use crate::records::Records;
+use crate::rules::Verdict;
+use crate::survey::Survey;
+use crate::text::Encoding;
+use crate::tree::{Scan, Tree};
+use crate::undo::Shelf;
+use crate::workspace::{Workspace, resolve};
+
+/// How far a workspace such as the home folder is looked into. It is only read, and may hold millions of files.
+const WIDE_DEPTH: usize = 2;
+
+/// The operator's only way to the workspace.
+pub struct Gate {
+    workspace: Workspace,
+    policy: Policy,
+    records: Records,
+    launcher: Launcher,
+    encoding: Option<Encoding>,
+    restrictions: Vec<Rc<dyn Restriction>>,
+    shelf: RefCell<Shelf>,
+    /// What came up while there was nobody to tell.
+    notices: RefCell<Vec<Notice>>,
+}
+
+/// What a gate is opened with.
+pub struct Setup<'a> {
+    /// The folder that tools work in.
+    pub workspace: &'a Path,
+    /// The user's `config.toml`, which need not exist.
+    pub user_config_file: &'a Path,
+    /// The folder of all of SnowClaw's state, which no tool reaches.
+    pub state_root: &'a Path,
+    /// Where the gate keeps its encrypted records and snapshots.
+    pub store_dir: &'a Path,
+    /// For `~` in rules, and for `~/.claude/settings.json`.
+    pub user_home: Option<&'a Path>,
+    /// The store's key.
+    pub key: &'a StoreKey,
+    /// Runs commands and hooks.
+    pub launcher: Launcher,
+    /// The encoding of files, where the user named one for this run.
+    pub encoding: Option<Encoding>,
+}
+
+/// On whose behalf one call is made.
+pub struct Scope<'a> {
+    /// The conversation's name.
+    pub conversation: &'a str,
+    /// Further paths, relative to the workspace, that this call must not see.
+    pub hidden: &'a dyn Fn(&Path) -> bool,
+    /// Whether the conversation is local-only, and so must learn of every path that it wrote. Those that the call
+    /// cannot return, being stopped or killed, come from [`Gate::take_unreported`].
+    pub track_all: bool,
+    /// The user.
+    pub asker: &'a mut dyn Asker,
+    /// Set to stop the call.
+    pub cancel: &'a AtomicBool,
+}
+
+/// The tools that pass the gate. `apply` counts as `Edit`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is the tool of that name")]
+pub enum Tool {
+    List,
+    Read,
+    Search,
+    Run,
+    Write,
+    Edit,
+}
+
+impl Gate {
+    /// Reads the rules and hooks, and finishes whatever a killed SnowClaw left undone in this workspace.
+    pub fn open(setup: Setup<'_>) -> Result<Self> {
+        let workspace = Workspace::open(setup.workspace, setup.user_home)?;
+        let records = Records::open(setup.store_dir, setup.key, workspace.root())?;
+        let mut gate = Self {
+            policy: Policy::load(&workspace, setup.user_config_file, setup.state_root, &records)?,
+            shelf: Shelf::new(setup.store_dir, setup.key, workspace.root())?.into(),
+            workspace,
+            records,
+            launcher: setup.launcher,
+            encoding: setup.encoding,
+            restrictions: Vec::new(),
+            notices: RefCell::default(),
+        };
+        // That may have removed a file of settings.
+        if gate.recover_if_needed()? {
+            gate.policy = Policy::load(&gate.workspace, setup.user_config_file, setup.state_root, &gate.records)?;
+        }
+        gate.notices.get_mut().append(&mut gate.policy.notices);
+        Ok(gate)
+    }
+
+    /// What the user should be told and has not been.
+    pub fn take_notices(&self) -> Vec<Notice> {
+        self.notices.take()
+    }
+
+    /// The paths that were written for a [`Scope::track_all`] and never returned, each with its conversation.
+    pub fn take_unreported(&self) -> Result<Vec<(String, PathBuf)>> {
+        self.recover_if_needed()?;
+        self.records.take_unreported()
+    }
+
+    /// Whether the owner has trusted this file of the project, as it was when the gate was opened.
+    pub fn is_trusted(&self, file: &Path) -> bool {
+        self.policy.trusted.contains(&resolve(file))
+    }
+
+    /// Whether any call of `tool` could pass. Without a sandbox `Run` is still open, so that commands can be offered.
+    pub fn is_open(&self, tool: Tool) -> bool {
+        self.require_open(tool).is_ok()
+    }
+
+    /// The rule, if any, that denies the skill `name`.
+    pub fn skill_denial(&self, name: &str) -> Option<&Cited> {
+        self.policy.rules.tier(Verdict::Deny).skill(name)
+    }
+
+    /// Holds every later call to `restriction` too.
+    pub fn restrict(&mut self, restriction: Rc<dyn Restriction>) {
+        self.restrictions.push(restriction);
+    }
+
+    /// Takes off a restriction that the caller put on.
+    pub fn lift(&mut self, restriction: &Rc<dyn Restriction>) {
+        self.restrictions.retain(|other| !Rc::ptr_eq(other, restriction));
+    }
+
+    /// The start of every call.
+    fn admit(&self, tool: Tool, scope: &mut Scope<'_>) -> Result<()> {
+        self.require_open(tool)?;
+        self.recover_if_needed()?;
+        self.tell(scope);
+        Ok(self.restrictions.iter().try_for_each(|limit| limit.refresh()).map_err(Refusal::Restricted)?)
+    }
+
+    fn require_open(&self, tool: Tool) -> Result<(), Refusal> {
+        if let Some(rule) = self.policy.rules.tier(Verdict::Deny).tool(tool) {
+            return Err(Refusal::Denied(rule.clone()));
+        }
+        if !self.restrictions.iter().all(|limit| limit.allows(tool)) {
+            return Err(Refusal::NotYours);
+        }
+        match tool {
+            Tool::List | Tool::Read | Tool::Search => Ok(()),
+            Tool::Run | Tool::Write | Tool::Edit => self.require_narrow(),
+        }
+    }
+
+    fn require_narrow(&self) -> Result<(), Refusal> {
+        self.policy.walls.overlap(&self.workspace).map_or(Ok(()), |folder| Err(Refusal::TooWide(folder)))
+    }
+
+    fn survey(&self, cancel: &AtomicBool) -> Result<Survey> {
+        Ok(Survey::new(&self.workspace, self.scan(cancel)?))
+    }
+
+    fn scan(&self, cancel: &AtomicBool) -> Result<Tree> {
+        let depth = self.require_narrow().is_err().then_some(WIDE_DEPTH);
+        let (patterns, root) = (&self.policy.leave_out, self.workspace.root());
+        let leave_out = |path: &Path| !patterns.is_empty() && patterns.find(&root.join(path), true).is_some();
+        Tree::scan(&self.workspace, Path::new(""), &Scan { depth, leave_out: &leave_out, cancel })
+    }
+
+    fn note(&self, notice: Notice) {
+        self.notices.borrow_mut().push(notice);
+    }
+
+    fn tell(&self, scope: &mut Scope<'_>) {
+        self.take_notices().iter().for_each(|notice| scope.asker.notice(notice));
+    }
+}

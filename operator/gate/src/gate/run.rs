@@ -1,0 +1,93 @@
+//! `run`: a command in the sandbox, after a snapshot.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::fence::{Errand, Fence};
+use super::{Gate, Scope, Tool};
+use crate::ask::{Action, Need, Offer};
+use crate::error::{GateError, Refusal, Result};
+use crate::hooks::Call;
+use crate::process::{Closed, Ending, Finished, Job};
+use crate::rules::lacked_network;
+
+/// What the kernel says of a mounted path, and git of its configuration.
+const BLOCKED: [&str; 3] = ["Read-only file system", "Device or resource busy", "could not write config"];
+
+/// A command that ran.
+#[derive(Clone, Debug)]
+pub struct Ran {
+    /// Standard output and standard error, in the order written.
+    pub output: String,
+    /// As a shell reports it.
+    pub status: i32,
+    /// Every file that it wrote and every folder that it made, relative to the workspace. Build folders count too.
+    pub changed: Vec<PathBuf>,
+    /// Where it failed for want of something that the sandbox never has.
+    pub offer: Option<Offer>,
+}
+
+impl Gate {
+    /// Runs `command` with `bash`, in the workspace.
+    pub fn run(&self, command: &str, scope: &mut Scope<'_>) -> Result<Ran> {
+        self.admit(Tool::Run, scope)?;
+        let offered = |command: &str, need| GateError::from(Refusal::Offered(Offer { command: command.into(), need }));
+        let closed = |command: &str, closed: Closed| {
+            if closed.is_refusal() { offered(command, Need::Sandbox(closed)) } else { GateError::Launcher(closed) }
+        };
+        let judge = |call: &Call, scope: &Scope<'_>| {
+            let (command, survey) = (call.text("command"), self.survey(scope.cancel)?);
+            let (doubts, mut judged) = self.judge_command(&survey, command)?;
+            judged.need.take().map_or(Ok(()), |need| Err(offered(command, need)))?;
+            Ok((doubts, (judged, survey, self.launcher.sandbox().map_err(|why| closed(command, why))?)))
+        };
+        let call = Call::new(Tool::Run, [("command", command)]);
+        let (call, doubts, (judged, survey, sandbox)) = self.judge_around_hooks(call, scope, judge)?;
+        let command = call.text("command");
+        // The user may take minutes over a question.
+        let survey = doubts.is_empty().then_some(survey);
+        self.confirm(scope, doubts, || Action::Run(command.into()))?;
+
+        let cancel = scope.cancel;
+        let ((finished, fence), aftermath) =
+            self.fenced(Errand::command(command, &judged, survey), scope, |fence| {
+                (sandbox.run(&fence.around(Job::new(command)), &mut |_| {}, cancel), fence.clone())
+            })?;
+        let finished = finished.map_err(|why| closed(command, why)).and_then(|finished| match finished.ending {
+            Ending::Cancelled => Err(GateError::Cancelled),
+            _ => Ok(finished),
+        });
+        let finished = finished.or_else(|error| self.keep_unreported(scope, &aftermath.written).and(Err(error)))?;
+
+        let mut output = String::from_utf8_lossy(&finished.stdout).into_owned();
+        let offer = lack(&finished, &output, &fence).map(|need| Offer { command: command.into(), need });
+        let response = || json!({ "stdout": output, "stderr": "", "interrupted": finished.ending != Ending::Exited });
+        let objections = self.after_hooks(&call, response, aftermath.step, scope);
+        let ending = match finished.ending {
+            Ending::TimedOut => Some("the command was killed at its time limit"),
+            Ending::TooMuchOutput => Some("the command was killed at its limit of output"),
+            Ending::Exited | Ending::Cancelled => None,
+        };
+        let reverted = aftermath.reverted.then_some("the command made what it may not, and that was taken back");
+        for remark in ending.into_iter().chain(reverted).chain(objections.iter().map(String::as_str)) {
+            output += &format!("{}[{remark}]\n", if output.is_empty() || output.ends_with('\n') { "" } else { "\n" });
+        }
+        Ok(Ran { output, status: finished.status, changed: aftermath.written, offer })
+    }
+}
+
+/// What a failed command seems to have lacked.
+fn lack(finished: &Finished, output: &str, fence: &Fence) -> Option<Need> {
+    if finished.status == 0 {
+        return None;
+    }
+    let complaints: Vec<_> =
+        output.lines().filter(|line| BLOCKED.iter().any(|sign| line.contains(sign))).take(20).collect();
+    let named = |paths: &[PathBuf]| {
+        let is_named = |path: &&PathBuf| complaints.iter().any(|line| line.contains(&*path.to_string_lossy()));
+        Some(paths.iter().filter(is_named).cloned().collect::<Vec<_>>()).filter(|paths| !paths.is_empty())
+    };
+    let blocked = named(&fence.runs_later).map(Need::RunsLater).or_else(|| named(&fence.unheld).map(Need::Unheld));
+    blocked.or_else(|| lacked_network(output).then_some(Need::Network))
+}

@@ -1,0 +1,139 @@
+//! One file of settings: SnowClaw's TOML or Claude Code's JSON, the user's or a project's.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::config::{Files, Hooks, Permissions, Undo};
+use crate::error::{At, GateError, Result};
+use crate::hooks::ForeignHooks;
+use crate::rules::Rule;
+use crate::text::decode;
+use crate::workspace::{Workspace, read_bounded};
+
+/// A project's files, from the weakest to the strongest.
+const PROJECT_FILES: [&str; 4] =
+    [".claude/settings.json", ".claude/settings.local.json", ".snowclaw/config.toml", ".snowclaw/config.local.toml"];
+const MAX_BYTES: usize = 1 << 20;
+
+pub(crate) struct Layer {
+    pub(crate) file: PathBuf,
+    /// Where a rule's leading `/` points.
+    pub(crate) anchor: PathBuf,
+    /// The very text that `sections` was parsed from, and so the text that is trusted.
+    pub(crate) text: String,
+    pub(crate) sections: Sections,
+}
+
+/// The other sections of `config.toml` are checked by their owners.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Sections {
+    pub(crate) permissions: Permissions,
+    pub(crate) hooks: Hooks,
+    pub(crate) files: Files,
+    pub(crate) undo: Undo,
+    routing: Option<serde::de::IgnoredAny>,
+}
+
+/// `settings.json` belongs to another program, so the keys that only it knows are passed over.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Settings {
+    permissions: ForeignPermissions,
+    hooks: ForeignHooks,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ForeignPermissions {
+    /// These pile up by machine, and dropping a malformed one only tightens.
+    allow: Vec<String>,
+    ask: Vec<Rule>,
+    deny: Vec<Rule>,
+}
+
+impl Layer {
+    pub(crate) fn of_user(workspace: &Workspace, config_file: &Path) -> Result<Vec<Self>> {
+        let claude = workspace.home().map(|home| home.join(".claude"));
+        let settings = claude.map(|folder| Self::load(folder.join("settings.json"), &folder));
+        settings
+            .into_iter()
+            .chain([Self::load(config_file.into(), workspace.root())])
+            .flat_map(Result::transpose)
+            .collect()
+    }
+
+    pub(crate) fn of_project(workspace: &Workspace) -> Result<Vec<Self>> {
+        let root = workspace.root();
+        PROJECT_FILES.iter().flat_map(|name| Self::load(root.join(name), root).transpose()).collect()
+    }
+
+    /// Whether trusting this file would change anything.
+    pub(crate) fn can_loosen(&self) -> bool {
+        let Sections { permissions, hooks, files, undo, routing } = &self.sections;
+        let sets_undo = undo.max_file_mb.is_some() || undo.max_total_mb.is_some() || !undo.leave_out.is_empty();
+        let has_hooks = !hooks.before.is_empty() || !hooks.after.is_empty();
+        !permissions.allow.is_empty() || has_hooks || !files.encodings.is_empty() || sets_undo || routing.is_some()
+    }
+
+    /// The files that this one's hooks execute, whether or not they exist.
+    pub(crate) fn scripts(&self, workspace: &Workspace) -> Vec<PathBuf> {
+        let groups = self.sections.hooks.before.iter().chain(&self.sections.hooks.after);
+        groups.flat_map(|group| group.scripts(workspace)).collect()
+    }
+
+    /// What the owner trusts: this text, and the scripts that its hooks name.
+    pub(crate) fn digest(&self, workspace: &Workspace) -> blake3::Hash {
+        let mut digest = blake3::Hasher::new();
+        digest.update(blake3::hash(self.text.as_bytes()).as_bytes());
+        for script in self.scripts(workspace).iter().filter(|script| script.starts_with(workspace.root())) {
+            digest.update(blake3::hash(&read_plain(script, usize::MAX >> 1).unwrap_or_default()).as_bytes());
+        }
+        digest.finalize()
+    }
+
+    fn load(file: PathBuf, anchor: &Path) -> Result<Option<Self>> {
+        let bytes = match read_plain(&file, MAX_BYTES) {
+            // A link to nowhere is not absence: its target's rules would be lost without a word.
+            Err(error) if is_absence(&error) && !file.is_symlink() => return Ok(None),
+            other => other.at(&file)?,
+        };
+        let wrong = |problem: String| GateError::Config { file: file.clone(), problem };
+        if bytes.len() > MAX_BYTES {
+            return Err(wrong("it is larger than 1 MiB".into()));
+        }
+        let text = decode(&bytes, &file, None).map_err(|_| wrong("it is not UTF-8; save it again as UTF-8".into()))?;
+        let sections = if file.extension().is_none_or(|extension| extension != "json") {
+            toml::from_str(&text).map_err(|error| wrong(error.to_string()))?
+        } else if text.trim().is_empty() {
+            Sections::default()
+        } else {
+            let settings = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&text));
+            Settings::into_sections(settings.map_err(|error| wrong(error.to_string()))?)
+        };
+        Ok(Some(Self { file, anchor: anchor.into(), text, sections }))
+    }
+}
+
+impl Settings {
+    fn into_sections(self) -> Sections {
+        let ForeignPermissions { allow, ask, deny } = self.permissions;
+        let allow = allow.into_iter().filter_map(|rule| rule.try_into().ok()).collect();
+        Sections { permissions: Permissions { allow, ask, deny }, hooks: self.hooks.into(), ..Sections::default() }
+    }
+}
+
+/// Reads a regular file anywhere, to one byte past `limit`. A pipe is refused rather than waited on.
+pub(crate) fn read_plain(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    read_bounded(File::open(path)?, limit)
+}
+
+pub(crate) fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}

@@ -1,0 +1,95 @@
+//! The user's and the project's settings, merged.
+//!
+//! A project's file comes with the project, so anyone may have written it. What it forbids holds at once; the rest
+//! waits until the owner has trusted its exact text.
+
+use std::path::{Path, PathBuf};
+
+use crate::ask::Notice;
+use crate::error::Result;
+use crate::hooks::{Event, Hook};
+use crate::layer::Layer;
+use crate::records::Records;
+use crate::rules::{Anchors, PathSet, Rules, Verdict};
+use crate::text::Encoding;
+use crate::undo::Limits;
+use crate::walls::Walls;
+use crate::workspace::{Workspace, resolve};
+
+pub(crate) struct Policy {
+    pub(crate) rules: Rules,
+    pub(crate) hooks: Vec<Hook>,
+    pub(crate) walls: Walls,
+    pub(crate) limits: Limits,
+    pub(crate) leave_out: PathSet<()>,
+    pub(crate) trusted: Vec<PathBuf>,
+    pub(crate) notices: Vec<Notice>,
+    encodings: PathSet<Encoding>,
+}
+
+impl Policy {
+    pub(crate) fn load(workspace: &Workspace, config_file: &Path, state: &Path, records: &Records) -> Result<Self> {
+        let mut policy = Self {
+            rules: Rules::default(),
+            hooks: Vec::new(),
+            walls: Walls::new(workspace, config_file, state),
+            limits: Limits::default(),
+            leave_out: PathSet::default(),
+            trusted: Vec::new(),
+            notices: Vec::new(),
+            encodings: PathSet::default(),
+        };
+        let users = Layer::of_user(workspace, config_file)?;
+        for layer in &users {
+            policy.add(workspace, layer, true);
+        }
+        for layer in
+            Layer::of_project(workspace)?.iter().filter(|layer| users.iter().all(|user| user.file != layer.file))
+        {
+            let trusted = records.is_trusted(&layer.file, &layer.digest(workspace))?;
+            if trusted {
+                policy.trusted.push(resolve(&layer.file));
+            } else if layer.can_loosen() {
+                policy.notices.push(Notice::Untrusted(layer.file.clone()));
+            }
+            policy.add(workspace, layer, trusted);
+        }
+        Ok(policy)
+    }
+
+    /// The encoding that the configuration gives either absolute name of a file.
+    pub(crate) fn encoding(&self, names: [&Path; 2]) -> Option<Encoding> {
+        names.into_iter().find_map(|name| self.encodings.find_above(name, false).copied())
+    }
+
+    fn add(&mut self, workspace: &Workspace, layer: &Layer, trusted: bool) {
+        let anchors = Anchors { workspace: workspace.root(), home: workspace.home(), file: &layer.anchor };
+        let (permissions, undo) = (&layer.sections.permissions, &layer.sections.undo);
+        let allow = if trusted { &permissions.allow[..] } else { &[] };
+        for (verdict, rules) in
+            [(Verdict::Deny, &permissions.deny[..]), (Verdict::Ask, &permissions.ask), (Verdict::Allow, allow)]
+        {
+            self.notices.extend(rules.iter().filter_map(|rule| self.rules.add(verdict, rule, &layer.file, &anchors)));
+        }
+        self.walls.extend(workspace, layer.scripts(workspace));
+        if !trusted {
+            return;
+        }
+
+        for (event, groups) in
+            [(Event::Before, &layer.sections.hooks.before), (Event::After, &layer.sections.hooks.after)]
+        {
+            self.hooks.extend(groups.iter().flat_map(|group| group.hooks(event, &layer.file, &anchors)));
+        }
+        // The last pattern that matches wins, so the longer and more particular ones go in last.
+        let mut encodings: Vec<_> = layer.sections.files.encodings.iter().collect();
+        encodings.sort_by_key(|(pattern, _)| pattern.len());
+        for (pattern, encoding) in encodings {
+            self.encodings.add(pattern, &anchors, false, *encoding);
+        }
+        for pattern in &undo.leave_out {
+            self.leave_out.add(pattern, &anchors, false, ());
+        }
+        self.limits = self.limits.with(undo.max_file_mb, undo.max_total_mb);
+    }
+}

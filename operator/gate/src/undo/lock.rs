@@ -1,0 +1,70 @@
+//! One SnowClaw at a time changes a workspace.
+//!
+//! The lock's file also outlives a killed holder, and tells two things: by its length, that a step was under way, and
+//! by its time, when that step was last seen running.
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use crate::error::{At, Result};
+
+const PULSE: Duration = Duration::from_millis(100);
+/// How long after its last pulse a command may still have been writing, in nanoseconds.
+const LAST_BREATH: i64 = 1_000_000_000;
+
+pub(crate) struct Lock {
+    file: File,
+    path: PathBuf,
+}
+
+impl Lock {
+    /// `None` while another holds it.
+    pub(crate) fn try_take(path: &Path) -> Result<Option<Self>> {
+        DirBuilder::new().recursive(true).mode(0o700).create(path.parent().unwrap_or(path)).at(path)?;
+        let file = File::options().write(true).create(true).truncate(false).mode(0o600).open(path).at(path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self { file, path: path.into() })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error).at(path),
+        }
+    }
+
+    pub(crate) fn is_marked_at(path: &Path) -> bool {
+        fs::metadata(path).is_ok_and(|file| file.len() > 0)
+    }
+
+    /// Says whether a step is under way.
+    pub(crate) fn mark(&self, under_way: bool) -> Result<()> {
+        self.file.set_len(under_way.into()).at(&self.path)
+    }
+
+    /// The time after which a change cannot be the last holder's.
+    pub(crate) fn silent_since(&self) -> Result<i64> {
+        let file = self.file.metadata().at(&self.path)?;
+        Ok(file.mtime() * 1_000_000_000 + file.mtime_nsec() + LAST_BREATH)
+    }
+
+    /// Keeps the file's time fresh while `work` goes on.
+    pub(crate) fn pulse_during<T>(&self, work: impl FnOnce() -> T) -> T {
+        thread::scope(|threads| {
+            let (_working, ended) = mpsc::channel::<()>();
+            threads.spawn(move || {
+                while ended.recv_timeout(PULSE) == Err(RecvTimeoutError::Timeout) {
+                    let _ = self.file.set_modified(SystemTime::now());
+                }
+            });
+            work()
+        })
+    }
+}
+
+impl Drop for Lock {
+    /// Closing would not do: a child that another thread is starting holds a copy of the descriptor for a moment.
+    fn drop(&mut self) {
+        let _ = self.file.unlock();
+    }
+}
