@@ -1,7 +1,7 @@
-//! Where keys are kept: in the OS keyring where there is one, and otherwise in a file for the user alone.
+//! Where the store's key is kept: in the OS keyring where there is one, and otherwise in a file for the user alone.
 //!
-//! A key's file holds either the key, or `keyring` and the name of its entry there. A store's key that cannot be
-//! fetched is an error and never a reason to make another, which would orphan the store.
+//! `store.key` holds either the key, as 64 hex digits, or `keyring` and the name of its entry there. The choice is made
+//! once. A key that cannot be fetched is an error and never a reason to make another, which would orphan the store.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
@@ -33,47 +33,21 @@ pub(crate) fn fetch(home: &Home) -> Result<(StoreKey, Keeping)> {
     if !file.exists() {
         create(home).with_context(|| format!("no key can be made in {}", home.root().display()))?;
     }
-    let (hex, keeping) = recall(&file).context("the store's key cannot be fetched")?;
-    let key = StoreKey::from_hex(hex.expose_secret())
-        .with_context(|| format!("{} is damaged; restore it from a backup", file.display()))?;
-    Ok((key, keeping))
-}
-
-/// Keeps a secret of one line, in place of any that `file` stood for.
-pub(crate) fn keep(file: &Path, secret: &SecretString) -> Result<Keeping> {
-    let folder = file.parent().context("a secret's file needs a folder")?;
-    private_folder(folder)?;
-    let old = fs::read_to_string(file).map(SecretString::from);
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    let entry = into_keyring(&file.file_stem().unwrap_or_default().to_string_lossy(), secret);
-    match &entry {
-        Some(name) => writeln!(draft, "{IN_KEYRING}{name}")?,
-        None => writeln!(draft, "{}", secret.expose_secret())?,
-    }
-    draft.as_file().sync_all()?;
-    draft.persist(file)?;
-    File::open(folder)?.sync_all()?;
-    if let Some(name) = old.as_ref().ok().and_then(entry_name) {
-        // If the keyring is out of reach, the entry is only left unused.
-        let _ = keyring::Entry::new(SERVICE, name).and_then(|entry| entry.delete_credential());
-    }
-    Ok(entry.map_or_else(|| Keeping::File(file.to_owned()), |_| Keeping::Keyring))
-}
-
-/// The secret that `file` stands for.
-pub(crate) fn recall(file: &Path) -> Result<(SecretString, Keeping)> {
-    let text = fs::read_to_string(file).with_context(|| format!("{} cannot be read", file.display()))?;
+    let text = fs::read_to_string(&file).with_context(|| format!("{} cannot be read", file.display()))?;
     let text = SecretString::from(text);
-    if let Some(name) = entry_name(&text) {
-        let secret = from_keyring(name)
-            .context("it is in the OS keyring, which did not give it; unlock the keyring in a desktop session")?;
-        return Ok((secret, Keeping::Keyring));
+    if let Some(name) = text.expose_secret().strip_prefix(IN_KEYRING) {
+        let key = from_keyring(name.trim()).context(
+            "the store's key is in the OS keyring, which did not give it; unlock the keyring in a desktop session",
+        )?;
+        return Ok((key, Keeping::Keyring));
     }
-    if fs::metadata(file)?.permissions().mode() & 0o077 != 0 {
-        fs::set_permissions(file, Permissions::from_mode(0o600))?;
+    let key = StoreKey::from_hex(text.expose_secret())
+        .with_context(|| format!("{} is damaged; restore it from a backup", file.display()))?;
+    if fs::metadata(&file)?.permissions().mode() & 0o077 != 0 {
+        fs::set_permissions(&file, Permissions::from_mode(0o600))?;
         terminal::warning(format_args!("Others could read {}. Now only you can.", file.display()));
     }
-    Ok((text.expose_secret().trim().into(), Keeping::File(file.to_owned())))
+    Ok((key, Keeping::File(file)))
 }
 
 impl fmt::Display for Keeping {
@@ -101,7 +75,15 @@ fn create(home: &Home) -> Result<()> {
             home.store_dir().display()
         );
     }
-    keep(&file, &StoreKey::generate()?.expose_hex()).map(drop)
+    let key = StoreKey::generate()?.expose_hex();
+    let mut draft = tempfile::NamedTempFile::new_in(home.root())?;
+    match into_keyring(&key) {
+        Some(name) => writeln!(draft, "{IN_KEYRING}{name}")?,
+        None => writeln!(draft, "{}", key.expose_secret())?,
+    }
+    draft.as_file().sync_all()?;
+    draft.persist_noclobber(file)?;
+    Ok(root.sync_all()?)
 }
 
 fn holds_a_database(store_dir: &Path) -> io::Result<bool> {
@@ -112,19 +94,16 @@ fn holds_a_database(store_dir: &Path) -> io::Result<bool> {
     }
 }
 
-fn entry_name(text: &SecretString) -> Option<&str> {
-    text.expose_secret().strip_prefix(IN_KEYRING).map(str::trim)
-}
-
-/// The name of the new entry, if there is a keyring and it gives the secret back.
-fn into_keyring(purpose: &str, secret: &SecretString) -> Option<String> {
+/// The name of the new entry, if there is a keyring and it gives the key back.
+fn into_keyring(key: &SecretString) -> Option<String> {
     env::var_os("DBUS_SESSION_BUS_ADDRESS")?;
     // Random, so that homes can be moved and never share an entry.
-    let name = format!("{purpose}-{}", StoreKey::generate().ok()?.expose_hex().expose_secret().get(..16)?);
-    keyring::Entry::new(SERVICE, &name).ok()?.set_password(secret.expose_secret()).ok()?;
-    (from_keyring(&name).ok()?.expose_secret() == secret.expose_secret()).then_some(name)
+    let name = format!("store-{}", StoreKey::generate().ok()?.expose_hex().expose_secret().get(..16)?);
+    keyring::Entry::new(SERVICE, &name).ok()?.set_password(key.expose_secret()).ok()?;
+    (from_keyring(&name).ok()?.expose_hex().expose_secret() == key.expose_secret()).then_some(name)
 }
 
-fn from_keyring(name: &str) -> Result<SecretString> {
-    Ok(keyring::Entry::new(SERVICE, name)?.get_password()?.into())
+fn from_keyring(name: &str) -> Result<StoreKey> {
+    let hex = SecretString::from(keyring::Entry::new(SERVICE, name)?.get_password()?);
+    Ok(StoreKey::from_hex(hex.expose_secret())?)
 }
