@@ -45,10 +45,12 @@ fn without_landlock_every_role_with_the_network_is_closed() {
 
 #[test]
 fn an_older_landlock_is_credited_with_only_what_it_can_do() {
-    let on = |abi| findings(&intruder::run(Device::default().command(&["doctor", "--json"]), "ABI", abi));
-    assert_eq!(on("3"), Default::default());
+    let on = |abi| intruder::run(Device::default().command(&["doctor", "--json"]), "ABI", abi);
+    let third = on("3");
+    assert_eq!(findings(&third), Default::default());
+    assert!(third.stderr.contains("only from the Unix sockets that exist when it starts"), "{}", third.stderr);
     // Only the operator inherits the variable that fakes the version.
-    assert_eq!(on("2"), (vec![], vec!["operator:Truncate".to_owned()]));
+    assert_eq!(findings(&on("2")), (vec![], vec!["operator:Truncate".to_owned()]));
 }
 
 #[test]

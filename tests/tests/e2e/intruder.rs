@@ -16,11 +16,15 @@ static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
     folder.join("intruder.so")
 });
 
-/// Runs `command` with the intruder in it, and one of its settings.
-pub(crate) fn run(mut command: Command, setting: &str, value: &str) -> Run {
-    let output = command.env("LD_PRELOAD", &*LIBRARY).env(format!("INTRUDER_{setting}"), value).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+/// `command` with the intruder in it, and one of its settings.
+pub(crate) fn with(mut command: Command, setting: &str, value: &str) -> Command {
+    command.env("LD_PRELOAD", &*LIBRARY).env(format!("INTRUDER_{setting}"), value);
+    command
+}
+
+/// Runs what [`with`] gives.
+pub(crate) fn run(command: Command, setting: &str, value: &str) -> Run {
+    with(command, setting, value).output().unwrap().into()
 }
 
 /// Runs `snowclaw` as if the kernel lacked `feature`.

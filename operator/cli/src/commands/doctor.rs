@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use snowclaw_gate::process::{Check, Closed, Launcher, Report, Verdict};
+use snowclaw_gate::process::{Check, Closed, Launcher, Report, Verdict, landlock_governs_sockets};
 
 use crate::failure::Told;
 use crate::roles::{Launch, Role};
@@ -54,6 +54,12 @@ pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
     }
     if forbidden {
         terminal::warning(apparmor_advice()?);
+    }
+    if !landlock_governs_sockets() {
+        terminal::notice(
+            "Before Linux 7.1, a command is kept only from the Unix sockets that exist when it starts. It can reach one \
+             that another program makes in the workspace while it runs.",
+        );
     }
     if let Some(overlap) = overlap {
         terminal::warning(format_args!("In this folder, {overlap}."));

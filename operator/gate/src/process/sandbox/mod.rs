@@ -18,7 +18,7 @@ use std::process::{Command, Stdio};
 
 pub use self::job::{Ending, Finished, Job};
 use self::mounts::Options;
-pub use self::sockets::last_stage;
+pub use self::sockets::{landlock_governs_sockets, last_stage};
 pub(super) use self::supervise::Stream;
 use self::supervise::supervise;
 use self::tree::Tree;
@@ -64,7 +64,7 @@ impl Bubblewrap {
             view: View::new(policy, &workspace),
             variables: environment::variables(policy),
             filters: syscalls::for_commands()?,
-            last_stage: policy.last_stage.clone().filter(|_| sockets::landlock_governs_sockets()),
+            last_stage: policy.last_stage.clone().filter(|_| landlock_governs_sockets()),
             workspace,
         })
     }

@@ -37,8 +37,8 @@ pub fn last_stage(arguments: &[OsString]) -> io::Result<Infallible> {
     Err(Command::new(program).args(arguments).exec())
 }
 
-/// Landlock does from ABI 9.
-pub(super) fn landlock_governs_sockets() -> bool {
+/// Whether Landlock governs Unix sockets on this kernel, as it does from ABI 9.
+pub fn landlock_governs_sockets() -> bool {
     ruleset().is_ok()
 }
 
