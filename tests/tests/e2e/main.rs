@@ -5,4 +5,5 @@ mod board;
 mod doctor;
 mod generate;
 mod intruder;
+mod package;
 mod roles;
