@@ -16,7 +16,6 @@ pub const VERSION: u32 = 1;
 #[serde(deny_unknown_fields)]
 pub struct Profile {
     /// [`VERSION`].
-    #[serde(deserialize_with = "version")]
     pub version: u32,
     /// What to call the network.
     pub name: Name,
@@ -126,13 +125,6 @@ fn place(endpoint: &Endpoint) -> String {
         Some(Host::Ipv4(address)) if !endpoint.is_loopback() => address.to_string(),
         Some(Host::Ipv6(address)) if !endpoint.is_loopback() => address.to_canonical().to_string(),
         _ => "localhost".to_owned(),
-    }
-}
-
-fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
-        other => Err(D::Error::custom(format!("this SnowClaw reads profiles of version {VERSION}, not {other}"))),
     }
 }
 

@@ -57,9 +57,7 @@ impl Keyring {
     /// Reads the ring.
     pub fn load(file: &Path) -> Result<Self> {
         folder::check_private(file)?;
-        let ring: Self = settings::read(file)?;
-        ensure!(ring.version == VERSION, "{} was written by a newer version of this service", file.display());
-        Ok(ring)
+        Ok(settings::read_versioned(file, VERSION)?)
     }
 
     /// Writes the ring.

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
 
 const MAX_SIZE: u64 = 256 << 10;
 
@@ -20,18 +20,26 @@ pub enum SettingsError {
     TooLarge { file: PathBuf },
     #[error("{}:{line}: {}{message}", file.display(), key.as_ref().map_or(String::new(), |key| format!("`{key}`: ")))]
     Invalid { file: PathBuf, line: usize, key: Option<String>, message: String },
+    #[error("{} is of version {found}, and this release reads version {known}; a newer one may read it", file.display())]
+    Version { file: PathBuf, found: u32, known: u32 },
 }
 
 /// Reads and parses `file`.
 pub fn read<T: DeserializeOwned>(file: &Path) -> Result<T, SettingsError> {
-    let mut text = String::new();
-    let size = File::open(file)
-        .and_then(|opened| opened.take(MAX_SIZE + 1).read_to_string(&mut text))
-        .map_err(|cause| SettingsError::Unreadable { file: file.to_owned(), cause })?;
-    if size as u64 > MAX_SIZE {
-        return Err(SettingsError::TooLarge { file: file.to_owned() });
+    parse(file, &read_text(file)?)
+}
+
+/// Reads a file that states its `version`. That is checked first, since another version has keys of its own.
+pub fn read_versioned<T: DeserializeOwned>(file: &Path, known: u32) -> Result<T, SettingsError> {
+    #[derive(Deserialize)]
+    struct Stated {
+        version: u32,
     }
-    parse(file, &text)
+    let text = read_text(file)?;
+    match parse(file, &text)? {
+        Stated { version } if version == known => parse(file, &text),
+        Stated { version: found } => Err(SettingsError::Version { file: file.to_owned(), found, known }),
+    }
 }
 
 /// Parses `text`, which came from `file`. The error does not quote the line, which may hold a password.
@@ -54,4 +62,15 @@ pub fn parse<T: DeserializeOwned>(file: &Path, text: &str) -> Result<T, Settings
 /// Writes `text` as a TOML string.
 pub fn quote(text: impl ToString) -> String {
     toml::Value::String(text.to_string()).to_string()
+}
+
+fn read_text(file: &Path) -> Result<String, SettingsError> {
+    let mut text = String::new();
+    let size = File::open(file)
+        .and_then(|opened| opened.take(MAX_SIZE + 1).read_to_string(&mut text))
+        .map_err(|cause| SettingsError::Unreadable { file: file.to_owned(), cause })?;
+    if size as u64 > MAX_SIZE {
+        return Err(SettingsError::TooLarge { file: file.to_owned() });
+    }
+    Ok(text)
 }

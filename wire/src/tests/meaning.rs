@@ -19,12 +19,10 @@ fn profile(text: &str) -> Result<Profile, String> {
 }
 
 #[test]
-fn a_profile_of_the_first_version_is_read_and_a_newer_one_is_refused() {
+fn a_profile_of_the_first_version_is_read_and_written_back() {
     let first = profile(PROFILE).unwrap();
     assert_eq!((first.gateway_key, first.shared_hands()), (identity().public(), None));
     assert_eq!(profile(&first.to_toml().unwrap()), Ok(first));
-    let newer = profile(&PROFILE.replace("version = 1", "version = 2\nfuture = true")).unwrap_err();
-    assert!(newer.contains("reads profiles of version 1, not 2"), "{newer}");
 }
 
 #[test]

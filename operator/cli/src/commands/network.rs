@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use snowclaw_courier::{self as courier, Briefing, CloudError, Joining, Refill};
 use snowclaw_issuer::Credential;
 use snowclaw_wire::envelope::settings;
-use snowclaw_wire::profile::Profile;
+use snowclaw_wire::profile::{self, Profile};
 
 use crate::network::{self, provider};
 use crate::roles::Launch;
@@ -36,7 +36,9 @@ enum Action {
 
 pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
     match args.action {
-        Action::Join { file, account_file } => join(launch, settings::read(&file)?, account_file.as_deref()),
+        Action::Join { file, account_file } => {
+            join(launch, settings::read_versioned(&file, profile::VERSION)?, account_file.as_deref())
+        }
         Action::Leave => {
             end_solo(launch)?;
             match courier::status(network::brief(launch, &Briefing::Leave)?) {
