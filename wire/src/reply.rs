@@ -60,7 +60,7 @@ impl Progress {
         if chunk.error.is_some() {
             self.fail();
         }
-        self.usage = chunk.usage.or(self.usage);
+        self.usage = Usage::deserialize(&chunk.usage).ok().or(self.usage);
         let Some(choice) = chunk.choices.into_iter().flatten().next() else { return Ok(()) };
         if let Some(Delta { content, refusal }) = choice.delta.or(choice.message) {
             self.is_refusal |= refusal.as_ref().is_some_and(|refusal| !refusal.is_empty());
@@ -178,7 +178,9 @@ fn event(data: &Value) -> String {
 #[derive(Deserialize)]
 struct Chunk {
     choices: Option<Vec<Choice>>,
-    usage: Option<Usage>,
+    /// A count that cannot be read is no reason to lose the answer.
+    #[serde(default)]
+    usage: Value,
     error: Option<IgnoredAny>,
 }
 
