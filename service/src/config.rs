@@ -64,7 +64,7 @@ impl Listen {
                 None => format!("# {key} = {}", quote(example)),
             })
         };
-        let Limits { connections, request_s, exchange_s, drain_s } = Limits::default();
+        let Limits { connections, uploads_mib, request_s, exchange_s, drain_s } = Limits::default();
         Ok(format!(
             include_str!("server.toml.in"),
             listen = quote(self.listen),
@@ -74,6 +74,7 @@ impl Listen {
             private_key = file("private_key", &self.private_key, "privkey.pem")?,
             trust = file("trust", &self.trust, "ca.pem")?,
             connections = connections,
+            uploads_mib = uploads_mib.get(),
             request_s = request_s,
             exchange_s = exchange_s,
             drain_s = drain_s,
@@ -98,12 +99,18 @@ impl Listen {
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub(crate) connections: NonZeroU32,
+    uploads_mib: Between<1, { 1 << 20 }>,
     request_s: NonZeroU32,
     exchange_s: NonZeroU32,
     drain_s: u32,
 }
 
 impl Limits {
+    /// In bytes.
+    pub(crate) fn uploads(self) -> usize {
+        (self.uploads_mib.get() as usize) << 20
+    }
+
     /// For the TLS handshake, for a request's head, and for its body: each has this long.
     pub(crate) fn request(self) -> Duration {
         Duration::from_secs(self.request_s.get().into())
@@ -120,7 +127,13 @@ impl Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { connections: number(10_000), request_s: number(30), exchange_s: number(900), drain_s: 120 }
+        Self {
+            connections: number(10_000),
+            uploads_mib: Between(256),
+            request_s: number(30),
+            exchange_s: number(900),
+            drain_s: 120,
+        }
     }
 }
 

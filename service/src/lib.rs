@@ -15,6 +15,7 @@ mod server;
 pub mod state;
 mod throttle;
 mod tls;
+mod uploads;
 mod upstream;
 
 use bytes::Bytes;

@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use http::{HeaderValue, Method, StatusCode, header::RETRY_AFTER};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use http_body_util::BodyExt;
 use hyper::{
     body::{Body, Incoming},
     server::conn::http1,
@@ -31,6 +31,7 @@ use crate::{
     respond,
     throttle::{Admitted, Throttle},
     tls::Certificate,
+    uploads::Uploads,
 };
 
 /// The most that is buffered for a connection, and so the largest request head.
@@ -93,6 +94,7 @@ impl Server {
             limits,
             throttle,
             stop,
+            uploads: Uploads::new(limits.uploads()),
             open: TaskTracker::new(),
             requests: Counter::default(),
             refused: Counter::default(),
@@ -126,6 +128,7 @@ struct Shared<S> {
     limits: Limits,
     throttle: Option<Arc<Throttle>>,
     stop: CancellationToken,
+    uploads: Uploads,
     open: TaskTracker,
     requests: Counter,
     refused: Counter,
@@ -195,19 +198,14 @@ impl<S: Service> Shared<S> {
     async fn answer(&self, request: http::Request<Incoming>, port: Port, admitted: Option<&Admitted>) -> Response {
         let (head, mut body) = request.into_parts();
         let most = if port == Port::Public { S::MAX_BODY } else { MAX_ADMIN_BODY };
-        let too_large = || respond::text(StatusCode::PAYLOAD_TOO_LARGE, format_args!("the limit is {most} bytes"));
         if let Some(Err(wait)) = admitted.map(|admitted| admitted.request(Instant::now().into_std())) {
             let mut refusal = respond::status(StatusCode::TOO_MANY_REQUESTS);
             refusal.headers_mut().insert(RETRY_AFTER, HeaderValue::from(wait.as_secs() + 1));
             return self.refuse(refusal, body);
         }
-        if body.size_hint().lower() > most as u64 {
-            return self.refuse(too_large(), body);
-        }
-        let content = match timeout(self.limits.request(), Limited::new(&mut body, most).collect()).await {
-            Ok(Ok(content)) => content.to_bytes(),
-            Ok(Err(error)) if error.is::<LengthLimitError>() => return self.refuse(too_large(), body),
-            Ok(Err(_)) => return self.refuse(respond::status(StatusCode::BAD_REQUEST), body),
+        let content = match timeout(self.limits.request(), self.uploads.read(&mut body, most)).await {
+            Ok(Ok(content)) => content,
+            Ok(Err(status)) => return self.refuse(respond::status(status), body),
             Err(_) => return self.refuse(respond::status(StatusCode::REQUEST_TIMEOUT), body),
         };
         let request = Request::from_parts(head, content);
