@@ -35,6 +35,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
     terminal::warning(Exposure::Solo);
+    network::warn_of_leaving(launch)?;
     let config = choose(args)?;
     let provider = Provider { key: key(&config)?, config };
     // Nothing is saved until the services have started with it. The provider itself is not called.

@@ -38,6 +38,7 @@ pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
         bail!("this provider needs an API key; set {PROVIDER_KEY_VARIABLE}, or run `snowclaw setup`");
     }
     let _foreground = solo::take_the_foreground(&launch.home)?;
+    network::warn_of_leaving(launch)?;
     let solo = solo::Solo::start(launch, Provider { config, key })?;
     network::refill(network::brief(launch, &solo.briefing())?, Refill::IfLow)?;
 

@@ -12,7 +12,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use anyhow::Result;
-use snowclaw_courier::{self as courier, Briefing, Refill, Refilled};
+use snowclaw_courier::{self as courier, Briefing, Exposure, Refill, Refilled, Status};
 use snowclaw_gate::process::{self, Closed};
 
 use self::solo::Solo;
@@ -59,6 +59,16 @@ pub(crate) fn brief(launch: &Launch, briefing: &Briefing) -> Result<UnixStream, 
 /// Has a courier fetch tokens, and passes its notices on.
 pub(crate) fn refill(channel: UnixStream, refill: Refill) -> Result<Refilled> {
     Ok(courier::refill(channel, refill, &mut terminal::warning, &AtomicBool::new(false))?)
+}
+
+/// Tells the user, before solo mode takes its place, that a network which others run is in use.
+pub(crate) fn warn_of_leaving(launch: &Launch) -> Result<()> {
+    if let Ok(Status { network, exposure, .. }) = courier::status(brief(launch, &Briefing::Stay)?)
+        && exposure != Some(Exposure::Solo)
+    {
+        terminal::warning(format_args!("This takes the place of the network {network}, until you join that again."));
+    }
+    Ok(())
 }
 
 /// The courier's role.
