@@ -74,3 +74,6 @@ impl Chunks {
 fn at_once<T>(operation: impl Future<Output = io::Result<T>>) -> io::Result<T> {
     operation.now_or_never().unwrap_or_else(|| Err(io::ErrorKind::WouldBlock.into()))
 }
+
+#[cfg(test)]
+mod tests;

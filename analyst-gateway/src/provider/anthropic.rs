@@ -89,3 +89,49 @@ struct Usage {
     input_tokens: Option<u32>,
     output_tokens: Option<u32>,
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{
+        collection::vec,
+        prelude::*,
+        sample::{Index, select},
+        test_runner::{Config, RngSeed},
+    };
+
+    use super::*;
+
+    const FINISH: &str = r#"{"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":{"output_tokens":4}}"#;
+    const EVENTS: &[&str] = &[
+        r#"{"type":"message_start","message":{"usage":{"input_tokens":4294967295}}}"#,
+        r#"{"type":"content_block_start","content_block":{"type":"tool_use","text":"call"}}"#,
+        r#"{"type":"content_block_delta","delta":{"type":"text_delta","text":"雪"}}"#,
+        r#"{"type":"message_stop"}"#,
+        r#"{"type":"error"}"#,
+        FINISH,
+    ];
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(9458), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn whatever_the_events_and_their_damage_only_a_finished_answer_is_complete(
+            events in vec((select(EVENTS), proptest::option::weighted(0.2, any::<(Index, u8)>())), 0..8),
+        ) {
+            let mut progress = Progress::default();
+            for (event, damage) in &events {
+                let mut event = event.as_bytes().to_vec();
+                if let Some((place, byte)) = damage {
+                    *place.get_mut(&mut event) = *byte;
+                }
+                if absorb(&mut progress, &event).is_err() {
+                    progress.fail();
+                }
+            }
+            progress.close();
+            let has_finished = events.iter().any(|(event, _)| *event == FINISH);
+            prop_assert!(has_finished && progress.length() > 0 || progress.ending() != Some(Ending::Complete));
+            prop_assert!(!progress.take_text().contains("call"));
+        }
+    }
+}
