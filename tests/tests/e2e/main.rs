@@ -6,4 +6,5 @@ mod doctor;
 mod generate;
 mod intruder;
 mod package;
+mod network;
 mod roles;

@@ -1,0 +1,15 @@
+//! The private path: the three services as real binaries, the courier, and the commands that set them up.
+
+mod courier;
+mod credit;
+mod gateway;
+mod joining;
+mod limits;
+mod operators;
+mod providers;
+mod rig;
+mod rotation;
+mod same_keys;
+mod spending;
+mod unlinkable;
+mod vectors;
