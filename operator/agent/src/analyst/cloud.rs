@@ -1,0 +1,173 @@
+//! The cloud route: review, ledger, send, restore.
+
+use std::sync::atomic::AtomicBool;
+
+use snowclaw_pseudonymizer::{Cleared, Exchange};
+use snowclaw_store::{Departure, Return, Standing, Thread};
+
+use super::{Answer, Draft, Ending, Query};
+use crate::routing::MayLeave;
+use crate::{Agent, AgentError, Conversation, Event, Notice, Reason, Route, SendChoice, User};
+
+/// The agent's only way off the device.
+pub trait Cloud {
+    /// The network that this device has joined, or why it has none. Nothing is sent.
+    fn network(&mut self) -> Result<Network, String>;
+
+    /// Sends `query`, and streams the answer as received.
+    fn ask(
+        &mut self,
+        query: &CloudQuery<'_>,
+        on_text: &mut dyn FnMut(&str),
+        cancel: &AtomicBool,
+    ) -> Result<CloudReply, CloudFailure>;
+}
+
+/// A network of relay, gateway and issuer.
+#[derive(Clone, Debug)]
+pub struct Network {
+    /// What its operators call it.
+    pub name: String,
+    /// Why it does not hide who is asking, where it does not, as in solo mode.
+    pub exposure: Option<String>,
+    /// The tokens in the wallet, unless it fills itself for free, as in solo mode.
+    pub tokens_left: Option<u64>,
+    /// The most bytes that one token pays for.
+    pub max_input: usize,
+}
+
+/// All that the courier is handed. No field can hold text of the user's that was not cleared.
+#[derive(Clone, Copy, Debug)]
+pub struct CloudQuery<'a> {
+    /// The product's fixed instructions.
+    pub system: &'static str,
+    /// Earlier cloud exchanges, oldest first.
+    pub history: &'a [Exchange],
+    /// The question.
+    pub question: &'a Cleared,
+    /// Tells conversations apart in the wallet, and does not leave the device.
+    pub conversation: u64,
+}
+
+/// The end of a cloud answer.
+#[derive(Clone, Debug)]
+pub struct CloudReply {
+    /// How it ended.
+    pub ending: Ending,
+    /// The provider's counts of input and output tokens.
+    pub usage: Option<(u32, u32)>,
+    /// What the courier has to tell the user.
+    pub notices: Vec<String>,
+}
+
+/// The cloud gave no ending.
+#[derive(Clone, Debug)]
+pub struct CloudFailure {
+    /// Why, for the user.
+    pub reason: String,
+    /// False only where it is certain that no byte of the question left.
+    pub may_have_left: bool,
+}
+
+impl Agent<'_> {
+    /// The cloud's answer, or why the local analyst must answer instead.
+    pub(super) fn ask_cloud(
+        &mut self,
+        conversation: &Conversation<'_>,
+        user: &mut dyn User,
+        query: &Query,
+        leave: &MayLeave,
+    ) -> Result<Result<Answer, Reason>, AgentError> {
+        let network = match self.cloud.network() {
+            Ok(network) => network,
+            Err(why) => return Ok(Err(Reason::CloudFailed(why))),
+        };
+        let mut must_ask = leave.must_ask() && !conversation.send_confirmed;
+        // Each further round waits on the user, or on another process having saved the map.
+        let draft = loop {
+            let draft = match self.draft(conversation, query, Some(&network))? {
+                Ok(draft) => draft,
+                Err(reason) => return Ok(Err(reason)),
+            };
+            let choice = if must_ask {
+                user.review_send(&draft).map_err(|_| AgentError::SendUnconfirmed)?
+            } else {
+                SendChoice::Send
+            };
+            let (word, standing) = match choice {
+                SendChoice::Send if draft.keep_placeholders(conversation)? => break draft,
+                SendChoice::Send => continue,
+                SendChoice::KeepLocal => return Ok(Err(Reason::Chosen)),
+                SendChoice::Stop => return Err(AgentError::Cancelled),
+                SendChoice::Hide(word) => (word, Standing::Private),
+                SendChoice::Allow(word) => (word, Standing::Harmless),
+            };
+            self.store.add_to_dictionary([word.as_str()], standing)?;
+            must_ask = true;
+        };
+        user.show(Event::Route(Route::Cloud, leave.reason()));
+        if !must_ask {
+            user.show(Event::Sending(&draft));
+        }
+        self.send(conversation, user, draft, &network)
+    }
+
+    fn send(
+        &mut self,
+        conversation: &Conversation<'_>,
+        user: &mut dyn User,
+        draft: Draft,
+        network: &Network,
+    ) -> Result<Result<Answer, Reason>, AgentError> {
+        let entry = self.store.record_departure(&Departure {
+            conversation: conversation.name().into(),
+            network: network.name.clone(),
+            system: draft.system().into(),
+            resent: draft.resent() as u32,
+            question: draft.text().into(),
+        })?;
+
+        let query = CloudQuery {
+            system: draft.system(),
+            history: &draft.history,
+            question: &draft.question,
+            conversation: conversation.id.number(),
+        };
+        let (mut received, mut answer, mut restorer) = (String::new(), String::new(), draft.map.restorer());
+        let mut show = |restored: String| {
+            if !restored.is_empty() {
+                user.show(Event::AnalystText(&restored));
+                answer.push_str(&restored);
+            }
+        };
+        let mut on_text = |piece: &str| {
+            received.push_str(piece);
+            show(restorer.push(piece));
+        };
+        let result = self.cloud.ask(&query, &mut on_text, self.cancel);
+        show(restorer.finish());
+
+        let (reply, left) = match result {
+            Ok(reply) => (reply, true),
+            Err(CloudFailure { reason, may_have_left }) => {
+                (CloudReply { ending: Ending::Failed(reason), usage: None, notices: Vec::new() }, may_have_left)
+            }
+        };
+        let outcome = if left { reply.ending.word() } else { "not sent" }.into();
+        let (input_tokens, output_tokens) = reply.usage.unzip();
+        self.store.record_return(entry, &Return { outcome, answer: received.clone(), input_tokens, output_tokens })?;
+        reply.notices.into_iter().for_each(|text| user.show(Event::Notice(&Notice::Network(text))));
+        for exposure in draft.map.exposures(&received) {
+            user.show(Event::Notice(&Notice::CredentialRestored(exposure.line)));
+        }
+
+        match reply.ending {
+            Ending::Failed(why) if received.is_empty() => return Ok(Err(Reason::CloudFailed(why))),
+            Ending::Complete | Ending::CutOff if !received.trim().is_empty() => {
+                self.store.append(conversation.id, Thread::Cloud, &draft.question.answered(received))?;
+            }
+            _ => {}
+        }
+        Ok(Ok(Answer { route: Route::Cloud, answer, ending: reply.ending }))
+    }
+}

@@ -1,0 +1,75 @@
+//! What ends a piece of work, and what merely fails one call.
+
+use snowclaw_engine::{EngineError, Outcome};
+use snowclaw_gate::GateError;
+use snowclaw_store::StoreError;
+
+use crate::NoTerminal;
+
+/// The work stopped. The operator never sees one of these.
+#[derive(Debug, thiserror::Error)]
+pub enum AgentError {
+    /// The user stopped it. All that was done is kept.
+    #[error("stopped")]
+    Cancelled,
+    /// A cloud send had to be confirmed and could not be.
+    #[error(
+        "nothing was sent: a cloud question needs your yes, and there is no terminal to ask on (`ask` takes --yes)"
+    )]
+    SendUnconfirmed,
+    /// The gate or the policy said no.
+    #[error("{0}")]
+    Refused(String),
+    /// What the user asked for did not work.
+    #[error("{0}")]
+    Failed(String),
+    /// The operator model failed.
+    #[error(transparent)]
+    Engine(EngineError),
+    /// The store failed.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+impl AgentError {
+    /// Whether this is a refusal, as against a failure.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::SendUnconfirmed | Self::Refused(_))
+    }
+
+    /// What the operator is told of a call that ended so, unless it ends the whole turn.
+    pub(crate) fn into_outcome(self) -> Result<Outcome, Self> {
+        match self {
+            Self::Refused(reason) => Ok(Outcome::Refused { reason }),
+            Self::Failed(reason) => Ok(Outcome::Failed { reason }),
+            Self::Cancelled | Self::SendUnconfirmed | Self::Engine(_) | Self::Store(_) => Err(self),
+        }
+    }
+}
+
+impl From<GateError> for AgentError {
+    fn from(error: GateError) -> Self {
+        if error.is_cancelled() {
+            Self::Cancelled
+        } else if error.is_refusal() {
+            Self::Refused(error.to_string())
+        } else {
+            Self::Failed(error.to_string())
+        }
+    }
+}
+
+impl From<EngineError> for AgentError {
+    fn from(error: EngineError) -> Self {
+        match error {
+            EngineError::Cancelled => Self::Cancelled,
+            other => Self::Engine(other),
+        }
+    }
+}
+
+impl From<NoTerminal> for AgentError {
+    fn from(_: NoTerminal) -> Self {
+        Self::Refused("adopting an analyst's text needs the user's yes, and there is no terminal to ask on".into())
+    }
+}

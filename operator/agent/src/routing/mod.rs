@@ -1,0 +1,160 @@
+//! Which analyst answers. It is a function of the user's policy and the data's labels, and no model has a say.
+
+mod pattern;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use snowclaw_store::Labels;
+
+pub use pattern::PathPattern;
+
+/// Where a question is answered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Route {
+    /// On the device.
+    #[default]
+    Local,
+    /// By the cloud analyst, after pseudonymization.
+    Cloud,
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Local => "local",
+            Self::Cloud => "cloud",
+        })
+    }
+}
+
+/// When a cloud question is shown and asks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Confirm {
+    /// Every time.
+    #[default]
+    Always,
+    /// Once the conversation has adopted an analyst's text.
+    Influenced,
+}
+
+/// `[routing]` in one configuration file.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RoutingSection {
+    default: Option<Route>,
+    confirm: Option<Confirm>,
+    local_only: Vec<PathPattern>,
+}
+
+/// The routing policy in force. With no configuration, everything is local.
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    default: Route,
+    confirm: Confirm,
+    local_only: Vec<PathPattern>,
+}
+
+/// Why a question takes its route.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message says what it means")]
+pub enum Reason {
+    #[error("it is your default route")]
+    Default,
+    #[error("you chose it")]
+    Chosen,
+    #[error("this conversation holds local-only data")]
+    LocalOnly,
+    #[error("the text was not cleared: {0}")]
+    NotCleared(String),
+    #[error("the question has {size} bytes, and the network takes {limit}")]
+    TooLarge { size: usize, limit: usize },
+    #[error("the cloud gave no answer: {0}")]
+    CloudFailed(String),
+}
+
+/// The policy's leave to try the cloud. Only [`Policy::decide`] makes one, and a send needs one.
+#[derive(Debug)]
+pub(crate) struct MayLeave {
+    reason: Reason,
+    must_ask: bool,
+}
+
+impl MayLeave {
+    pub(crate) fn reason(&self) -> &Reason {
+        &self.reason
+    }
+
+    pub(crate) fn must_ask(&self) -> bool {
+        self.must_ask
+    }
+}
+
+impl Policy {
+    /// Lays a file's section over this policy. One that is not `trusted` can only tighten it, and no file
+    /// takes a local-only path away.
+    pub fn with(mut self, section: &RoutingSection, trusted: bool) -> Self {
+        self.default = section.default.filter(|route| trusted || *route == Route::Local).unwrap_or(self.default);
+        self.confirm = section.confirm.filter(|confirm| trusted || *confirm == Confirm::Always).unwrap_or(self.confirm);
+        self.local_only.extend(section.local_only.iter().cloned());
+        self
+    }
+
+    /// The route that a question starts on. Whatever happens later can only make it more local.
+    pub fn route(&self, chosen: Option<Route>, labels: Labels) -> (Route, Reason) {
+        match self.decide(chosen, labels) {
+            Ok(leave) => (Route::Cloud, leave.reason),
+            Err(reason) => (Route::Local, reason),
+        }
+    }
+
+    pub(crate) fn decide(&self, chosen: Option<Route>, labels: Labels) -> Result<MayLeave, Reason> {
+        if labels.local_only {
+            return Err(Reason::LocalOnly);
+        }
+        let (route, reason) = chosen.map_or((self.default, Reason::Default), |route| (route, Reason::Chosen));
+        match route {
+            Route::Local => Err(reason),
+            Route::Cloud => Ok(MayLeave { reason, must_ask: self.confirm == Confirm::Always || labels.influenced }),
+        }
+    }
+
+    pub(crate) fn local_only(&self) -> &[PathPattern] {
+        &self.local_only
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LOOSE: RoutingSection =
+        RoutingSection { default: Some(Route::Cloud), confirm: Some(Confirm::Influenced), local_only: Vec::new() };
+    const TIGHT: RoutingSection =
+        RoutingSection { default: Some(Route::Local), confirm: Some(Confirm::Always), local_only: Vec::new() };
+
+    #[test]
+    fn an_untrusted_file_only_tightens() {
+        let policy = Policy::default().with(&LOOSE, false);
+        assert_eq!((policy.default, policy.confirm), (Route::Local, Confirm::Always));
+        let policy = Policy::default().with(&LOOSE, true).with(&TIGHT, false);
+        assert_eq!((policy.default, policy.confirm), (Route::Local, Confirm::Always));
+    }
+
+    #[test]
+    fn the_local_only_label_beats_every_choice() {
+        let labels = Labels { local_only: true, influenced: false };
+        for chosen in [None, Some(Route::Local), Some(Route::Cloud)] {
+            assert_eq!(Policy::default().with(&LOOSE, true).route(chosen, labels), (Route::Local, Reason::LocalOnly));
+        }
+    }
+
+    #[test]
+    fn an_influenced_conversation_asks_whatever_the_policy() {
+        let policy = Policy::default().with(&LOOSE, true);
+        assert!(!policy.decide(None, Labels::default()).unwrap().must_ask);
+        assert!(policy.decide(None, Labels { local_only: false, influenced: true }).unwrap().must_ask);
+    }
+}

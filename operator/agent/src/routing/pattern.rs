@@ -1,0 +1,91 @@
+//! The patterns of `local_only`.
+//!
+//! Matching too much only keeps a question on the device, so every doubt is settled towards a match.
+
+use std::path::Path;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
+
+/// A glob that covers what it matches and all beneath it, at any depth of the absolute path: `health/**`
+/// still holds when the workspace is a folder inside `health`. Case, width and composition are ignored.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct PathPattern(GlobSet);
+
+/// Text that is not a usable pattern.
+#[derive(Debug, thiserror::Error)]
+pub enum InvalidPattern {
+    #[error("`{0}` would not match what it seems to: use / between folders, and no !, .. or $")]
+    Misleading(String),
+    #[error(transparent)]
+    Glob(#[from] globset::Error),
+}
+
+impl PathPattern {
+    pub(crate) fn covers(&self, absolute: &Path) -> bool {
+        self.0.is_match(fold(&absolute.to_string_lossy()))
+    }
+}
+
+impl TryFrom<String> for PathPattern {
+    type Error = InvalidPattern;
+
+    fn try_from(text: String) -> Result<Self, InvalidPattern> {
+        let folded = fold(text.trim());
+        let mut parts: Vec<&str> = folded.split('/').filter(|part| !matches!(*part, "" | "." | "~")).collect();
+        if folded.is_empty() || folded.starts_with(['!', '$']) || folded.contains(['\\', '¥']) || parts.contains(&"..")
+        {
+            return Err(InvalidPattern::Misleading(text));
+        }
+        // `health/**` must cover the folder too, or a command could rename it.
+        while parts.last() == Some(&"**") {
+            parts.pop();
+        }
+        parts.insert(0, "**");
+        let stem = parts.join("/");
+        let mut set = GlobSetBuilder::new();
+        for glob in [format!("{stem}/**"), stem] {
+            set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+        }
+        Ok(Self(set.build()?))
+    }
+}
+
+fn fold(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfkc().flat_map(char::to_lowercase).collect() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn covers(pattern: &str, path: &str) -> bool {
+        PathPattern::try_from(pattern.to_owned()).unwrap().covers(Path::new(path))
+    }
+
+    #[test]
+    fn every_way_to_name_a_folder_covers_it_and_its_files() {
+        for pattern in
+            ["health/**", "health", "health/", "./health", "/health", "~/health/**", "/home/u/health", " Health "]
+        {
+            assert!(covers(pattern, "/home/u/health"), "{pattern}");
+            assert!(covers(pattern, "/home/u/health/2026/labs.csv"), "{pattern}");
+            assert!(!covers(pattern, "/home/u/healthcheck/app.log"), "{pattern}");
+        }
+        assert!(covers("**", "/home/u/a") && covers(".", "/home/u/a") && covers("*.csv", "/w/bank/March.CSV"));
+    }
+
+    #[test]
+    fn a_name_copied_from_a_mac_matches() {
+        assert!(covers("がん検診/**", "/w/か\u{3099}ん検診/結果.txt"));
+    }
+
+    #[test]
+    fn a_pattern_that_would_never_match_is_an_error() {
+        for pattern in ["", r"health\labs", "!health", "../health", "$HOME/health", "health/["] {
+            assert!(PathPattern::try_from(pattern.to_owned()).is_err(), "{pattern}");
+        }
+    }
+}

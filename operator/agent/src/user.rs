@@ -1,0 +1,94 @@
+//! What the agent tells the user and asks of them. None of it reaches the operator.
+
+use std::path::PathBuf;
+
+use snowclaw_engine::{Call, Handle, LeftOut, Outcome};
+use snowclaw_gate::{Asker, Offer};
+
+use crate::{Draft, Ending, Reason, Route};
+
+/// The person at the terminal. All text given to it is untrusted.
+pub trait User: Asker {
+    /// Shows what is happening.
+    fn show(&mut self, event: Event<'_>);
+
+    /// Shows exactly what would leave the device, and asks.
+    fn review_send(&mut self, draft: &Draft) -> Result<SendChoice, NoTerminal>;
+
+    /// Shows the change that adopting the analyst's answer `from` would make, and asks.
+    fn review_adoption(&mut self, from: Handle, diff: &str) -> Result<bool, NoTerminal>;
+}
+
+/// There is nobody to ask.
+#[derive(Debug)]
+pub struct NoTerminal;
+
+/// The user's answer to the preview of a cloud question.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SendChoice {
+    /// Send what was shown.
+    Send,
+    /// Have the local analyst answer.
+    KeepLocal,
+    /// Hide this text too, from now on, and show the question again.
+    Hide(String),
+    /// Stop hiding this word, from now on, and show the question again.
+    Allow(String),
+    /// Ask nobody.
+    Stop,
+}
+
+/// One thing that happened.
+#[derive(Clone, Copy)]
+pub enum Event<'a> {
+    /// A call is about to be made.
+    Call(&'a Call),
+    /// The call ended, and the operator is told this.
+    Outcome(&'a Outcome),
+    /// The whole result of a `list`, `read`, `search` or `run`.
+    Output(&'a str),
+    /// A write or an edit made this change.
+    Diff(&'a str),
+    /// Which analyst answers, and why.
+    Route(Route, &'a Reason),
+    /// This is leaving the device without a question, as the policy or `--yes` allows.
+    Sending(&'a Draft),
+    /// The next piece of the analyst's answer, with the real names restored.
+    AnalystText(&'a str),
+    /// The analyst's answer is over.
+    AnalystEnd(&'a Ending),
+    /// Something that the user should know.
+    Notice(&'a Notice),
+}
+
+/// Something that the user should know.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message says what it means")]
+pub enum Notice {
+    #[error("{} is local-only, so this conversation now stays on the device", .0.display())]
+    NowLocalOnly(PathBuf),
+    #[error(
+        "{} is local-only, and hidden until this conversation is too: name a file in it, or type /route local-only",
+        .0.display()
+    )]
+    Hidden(PathBuf),
+    #[error("what this local-only conversation wrote stays local-only ({0} paths; see `snowclaw labels`)")]
+    FilesLabelled(usize),
+    #[error("{0}")]
+    LeftOut(LeftOut),
+    #[error("{0}")]
+    Offer(Offer),
+    #[error("{0}")]
+    Network(String),
+    #[error("this line of the answer now holds a real credential of yours; check where it would send it: {0}")]
+    CredentialRestored(String),
+    /// The detail may quote the analyst, so the operator gets a fixed reason instead.
+    #[error("{0}")]
+    AdviceUnusable(String),
+    #[error("queued for the vault; to review it, run `snowclaw vault apply {0}` outside the REPL")]
+    Staged(String),
+    #[error("a query is proposed; to review it and give its rows, run `snowclaw vault answer {0}` outside the REPL")]
+    QueryProposed(String),
+    #[error("the rows that you let the vault give are in {0}, and this conversation now stays on the device")]
+    VaultRows(Handle),
+}
