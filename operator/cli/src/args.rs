@@ -41,6 +41,20 @@ pub(crate) struct Globals {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
+    /// Have the operator work on one request
+    Exec(commands::exec::Args),
+    /// Put a question straight to the analyst
+    Ask(commands::ask::Args),
+    /// Make one call through the gate, as the operator would
+    Tool(commands::tool::Args),
+    /// List or forget conversations
+    Conversations(commands::conversations::Args),
+    /// List or release the files that local-only conversations wrote
+    Labels(commands::labels::Args),
+    /// Show all that ever left this device
+    Ledger(commands::ledger::Args),
+    /// Show what SnowClaw promises, and what it does not
+    Claims(commands::claims::Args),
     /// Save your own provider and key for cloud questions
     Setup(commands::setup::Args),
     /// Run the relay, the gateway and the issuer on this machine until stopped

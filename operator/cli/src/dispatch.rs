@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use crate::args::Command;
 use crate::commands;
-use crate::failure::Usage;
 use crate::roles::{Device, Launch, Needs, VaultOwner};
 
 type Run<Context> = Box<dyn FnOnce(&Context) -> Result<()>>;
@@ -20,9 +19,16 @@ pub(crate) enum Plan {
 
 pub(crate) fn plan(command: Option<Command>) -> Plan {
     let Some(command) = command else {
-        return operator(Needs::Nothing, (), |(), _| Err(Usage("name a command".to_owned()).into()));
+        return operator(Needs::Models, (), |(), device| crate::repl::run(device));
     };
     match command {
+        Command::Exec(args) => operator(Needs::Models, args, commands::exec::run),
+        Command::Ask(args) => operator(args.needs(), args, commands::ask::run),
+        Command::Tool(args) => operator(args.needs(), args, commands::tool::run),
+        Command::Conversations(args) => operator(Needs::Nothing, args, commands::conversations::run),
+        Command::Labels(args) => operator(Needs::Nothing, args, commands::labels::run),
+        Command::Ledger(args) => operator(Needs::Nothing, args, commands::ledger::run),
+        Command::Claims(args) => launcher(args, |args, _| commands::claims::run(args)),
         Command::Setup(args) => launcher(args, commands::setup::run),
         Command::Solo(args) => launcher(args, commands::solo::run),
         Command::Network(args) => launcher(args, commands::network::run),

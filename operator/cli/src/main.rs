@@ -2,8 +2,10 @@
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod args;
+mod cloud;
 mod commands;
 mod config;
+mod console;
 mod dispatch;
 mod failure;
 mod gate_setup;
@@ -12,7 +14,9 @@ mod key;
 mod masking;
 mod models;
 mod network;
+mod repl;
 mod roles;
+mod session;
 mod terminal;
 
 use std::process::ExitCode;

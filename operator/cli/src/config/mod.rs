@@ -40,6 +40,7 @@ pub(crate) struct Sections {
     files: snowclaw_gate::config::Files,
     undo: snowclaw_gate::config::Undo,
     pub(crate) model: snowclaw_engine::Settings,
+    pub(crate) routing: snowclaw_agent::RoutingSection,
     pub(crate) sandbox: crate::roles::SandboxSettings,
 }
 

@@ -47,9 +47,14 @@ pub(crate) fn aside(style: Style, text: impl Display) {
     let _ = writeln!(io::stderr(), "{style}{}{style:#}", inert(&text.to_string()));
 }
 
-/// `style` where `stream` shows styles, and no style elsewhere or under `NO_COLOR`.
+/// `style` where `stream` shows styles, and no style elsewhere.
 pub(crate) fn styled(stream: &impl IsTerminal, style: Style) -> Style {
+    if shows_styles(stream) { style } else { Style::new() }
+}
+
+/// Whether `stream` is a terminal whose user has not turned styles off.
+pub(crate) fn shows_styles(stream: &impl IsTerminal) -> bool {
     let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
         || env::var_os("TERM").is_some_and(|value| value == "dumb");
-    if stream.is_terminal() && !refused { style } else { Style::new() }
+    stream.is_terminal() && !refused
 }

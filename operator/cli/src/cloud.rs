@@ -1,0 +1,72 @@
+//! The agent's way to the cloud: a channel to a courier process that the launcher starts for each order.
+
+use std::sync::atomic::AtomicBool;
+use std::thread;
+
+use snowclaw_agent::{Cloud, CloudFailure, CloudQuery, CloudReply, Ending, Network};
+use snowclaw_courier::{self as courier, CloudError, Event, Exposure, Query, Refill};
+use snowclaw_gate::process::Launcher;
+
+pub(crate) struct Courier(pub(crate) Launcher);
+
+impl Courier {
+    /// Tops a low wallet up in the background, so that the issuer does not see it happen next to a question.
+    /// A failure is left for the next question to report.
+    pub(crate) fn refill_ahead(self) {
+        thread::spawn(move || {
+            let channel = self.0.courier().ok()?;
+            courier::refill(channel, Refill::IfLow, &mut |_| {}, &AtomicBool::new(false)).ok()
+        });
+    }
+}
+
+impl Cloud for Courier {
+    fn network(&mut self) -> Result<Network, String> {
+        let channel = self.0.courier().map_err(|closed| closed.to_string())?;
+        let status = courier::status(channel).map_err(|error| error.to_string())?;
+        Ok(Network {
+            name: status.network,
+            tokens_left: (!matches!(status.exposure, Some(Exposure::Solo))).then_some(status.tokens_left),
+            exposure: status.exposure.map(|exposure| exposure.to_string()),
+            max_input: status.max_input,
+        })
+    }
+
+    fn ask(
+        &mut self,
+        query: &CloudQuery<'_>,
+        on_text: &mut dyn FnMut(&str),
+        cancel: &AtomicBool,
+    ) -> Result<CloudReply, CloudFailure> {
+        let channel =
+            self.0.courier().map_err(|closed| CloudFailure { reason: closed.to_string(), may_have_left: false })?;
+        let CloudQuery { system, history, question, conversation } = *query;
+        let query = Query { system, history, question, conversation: &conversation.to_string() };
+        let mut notices = Vec::new();
+        let mut on_event = |event| match event {
+            Event::Text(text) => on_text(&text),
+            Event::Notice(notice) => notices.push(notice.to_string()),
+        };
+        match courier::ask(channel, &query, &mut on_event, cancel) {
+            Ok(reply) => {
+                let usage = reply.usage.map(|usage| (usage.input_tokens, usage.output_tokens));
+                Ok(CloudReply { ending: ending(reply.ending), usage, notices })
+            }
+            Err(CloudError::Cancelled) => Ok(CloudReply { ending: Ending::Stopped, usage: None, notices }),
+            Err(error) => {
+                notices.insert(0, error.to_string());
+                Err(CloudFailure { reason: notices.join("; "), may_have_left: error.may_have_left() })
+            }
+        }
+    }
+}
+
+fn ending(ending: courier::Ending) -> Ending {
+    match ending {
+        courier::Ending::Complete => Ending::Complete,
+        courier::Ending::CutOff => Ending::CutOff,
+        courier::Ending::Refused => Ending::Refused,
+        courier::Ending::Empty => Ending::Empty,
+        courier::Ending::Failed => Ending::Failed("the provider's answer broke off".into()),
+    }
+}

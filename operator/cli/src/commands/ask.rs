@@ -1,0 +1,110 @@
+//! `snowclaw ask`: straight to the analyst.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::json;
+use snowclaw_agent::{Ask, Ending, Input, Route};
+use snowclaw_gate::{MAX_TEXT_BYTES, decode};
+
+use crate::console::{Output, count};
+use crate::failure::{Told, Usage};
+use crate::roles::{Device, Needs};
+use crate::session::{Session, failure};
+use crate::terminal;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The question
+    question: String,
+    /// Files to attach; `-` is standard input, and `@3` an artifact of the conversation
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Ask this analyst, not the default one. Local-only data stays local all the same
+    #[arg(long, value_parser = route_parser())]
+    route: Option<Route>,
+    /// Confirm the cloud send
+    #[arg(long)]
+    yes: bool,
+    /// Print the route and the answer as JSON
+    #[arg(long)]
+    json: bool,
+    /// Print what would leave the device, and send nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Args {
+    pub(crate) fn needs(&self) -> Needs {
+        if self.dry_run { Needs::Lexicons } else { Needs::Models }
+    }
+}
+
+/// Parses `--route`.
+pub(crate) fn route_parser() -> impl TypedValueParser<Value = Route> {
+    PossibleValuesParser::new(["local", "cloud"]).map(|name| if name == "cloud" { Route::Cloud } else { Route::Local })
+}
+
+pub(crate) fn run(args: Args, device: &Device) -> Result<()> {
+    ensure!(!args.question.trim().is_empty(), Usage("the question is empty".into()));
+    let inputs = args.files.iter().map(|path| input(path, device)).collect::<Result<_>>()?;
+    let ask = Ask { text: args.question.trim().into(), inputs };
+    let store = device.store()?;
+    let mut session = Session::open(device, &store, if args.json { Output::Nothing } else { Output::Text })?;
+    session.conversation.route = args.route;
+    session.conversation.send_confirmed = args.yes;
+    session.console.show_sends = args.yes;
+    if args.dry_run {
+        let shown = rehearse(&mut session, ask, args.json);
+        return session.forget_unless_named().and(shown);
+    }
+
+    let answer = session.agent.ask(&session.conversation, &mut session.console, ask).map_err(failure)?;
+    if args.json {
+        terminal::json(&json!({ "route": answer.route, "answer": answer.answer, "ending": answer.ending.word() }))?;
+    }
+    ensure!(matches!(answer.ending, Ending::Complete | Ending::CutOff), Told(1));
+    Ok(())
+}
+
+fn rehearse(session: &mut Session<'_>, ask: Ask, json: bool) -> Result<()> {
+    let Session { agent, conversation, console, .. } = session;
+    let draft = agent.rehearse(conversation, console, ask).map_err(failure)?;
+    let (route, text) = match (&draft, &agent.policy.route(conversation.route, conversation.labels()?)) {
+        (Ok(draft), (Route::Cloud, _)) => (Route::Cloud, Some(draft.text())),
+        (Ok(draft), (Route::Local, reason)) if conversation.route.is_none() => {
+            terminal::notice(format_args!(
+                "The route is local, because {reason}. With --route cloud, this would leave:"
+            ));
+            (Route::Local, Some(draft.text()))
+        }
+        (Err(reason), _) | (Ok(_), (Route::Local, reason)) => {
+            terminal::warning(format_args!("Nothing would leave: the route is local, because {reason}."));
+            (Route::Local, None)
+        }
+    };
+    if let Some(draft) = draft.as_ref().ok().filter(|draft| text.is_some() && draft.resent() > 0) {
+        terminal::notice(format_args!("It would repeat up to {}.", count(draft.resent(), "earlier exchange")));
+    }
+    match text {
+        _ if json => terminal::json(&json!({ "route": route, "text": text }))?,
+        Some(text) => terminal::result(text)?,
+        None => {}
+    }
+    Ok(())
+}
+
+fn input(path: &Path, device: &Device) -> Result<Input> {
+    if path != Path::new("-") {
+        let handle = path.to_str().and_then(|name| name.parse().ok()).filter(|_| !path.exists());
+        return Ok(handle.map_or_else(|| Input::File(path.into()), Input::Artifact));
+    }
+    let mut bytes = Vec::new();
+    io::stdin().take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes).context("cannot read standard input")?;
+    let text = decode(&bytes, Path::new("standard input"), device.globals.encoding.map(Into::into))?;
+    // `- < health/labs.csv` is as local-only as the file. Through a pipe, nothing can tell.
+    let file = std::fs::read_link("/proc/self/fd/0").ok().filter(|file| file.is_absolute());
+    Ok(Input::Piped { text, file })
+}

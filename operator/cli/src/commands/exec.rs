@@ -1,0 +1,43 @@
+//! `snowclaw exec`: one turn.
+
+use anyhow::{Result, ensure};
+use snowclaw_agent::TurnEnd;
+
+use crate::console::Output;
+use crate::failure::{Told, Usage};
+use crate::roles::Device;
+use crate::session::{Session, failure};
+use crate::terminal;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// What to do, in English or Japanese
+    request: String,
+    /// Print one JSON event a line
+    #[arg(long)]
+    json: bool,
+    /// Print the operator's first call, and do not make it
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(crate) fn run(args: Args, device: &Device) -> Result<()> {
+    let request = args.request.trim();
+    ensure!(!request.is_empty(), Usage("the request is empty".into()));
+    let store = device.store()?;
+    let mut session = Session::open(device, &store, if args.json { Output::Events } else { Output::Text })?;
+    let Session { agent, conversation, console, .. } = &mut session;
+
+    if args.dry_run {
+        let call = agent.first_call(conversation, console, request);
+        session.forget_unless_named()?;
+        return Ok(terminal::json(&call.map_err(failure)?)?);
+    }
+    let end = agent.take_turn(conversation, console, request);
+    console.end_turn(end.as_ref().ok().copied());
+    match end.map_err(failure)? {
+        TurnEnd::Done => Ok(()),
+        TurnEnd::Refused => Err(Told(3).into()),
+        TurnEnd::Failed | TurnEnd::Repeated | TurnEnd::NoReply | TurnEnd::StepLimit => Err(Told(1).into()),
+    }
+}

@@ -1,0 +1,59 @@
+//! `snowclaw tool`: one call through the gate, as the operator would make it.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use snowclaw_engine::{Call, Outcome, Tool};
+
+use crate::console::Output;
+use crate::failure::{Told, Usage};
+use crate::roles::{Device, Needs};
+use crate::session::{Session, failure};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The tool
+    #[arg(value_parser = Tool::ALL.map(Tool::name))]
+    name: String,
+    /// Its arguments, such as '{"path": "notes.txt"}'
+    #[arg(value_name = "JSON")]
+    arguments: String,
+    /// Confirm the cloud send of an `analyst` call
+    #[arg(long)]
+    yes: bool,
+    /// Print one JSON event a line
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(crate) fn needs(&self) -> Needs {
+        if self.name == Tool::Analyst.name() { Needs::Models } else { Needs::Nothing }
+    }
+
+    fn call(&self) -> Result<Call, Usage> {
+        let parse =
+            || serde_json::from_value(json!({ "tool": self.name, "arguments": self.arguments.parse::<Value>()? }));
+        parse().map_err(|error| Usage(format!("wrong arguments for `{}`: {error}", self.name)))
+    }
+}
+
+pub(crate) fn run(args: Args, device: &Device) -> Result<()> {
+    let call = args.call()?;
+    let store = device.store()?;
+    let mut session = Session::open(device, &store, if args.json { Output::Events } else { Output::Text })?;
+    session.conversation.send_confirmed = args.yes;
+    session.console.show_sends = args.yes;
+
+    let outcome = session.agent.call(&session.conversation, &mut session.console, &call);
+    session.console.end_turn(None);
+    // The owner's answer to a proposed query comes back to the conversation that staged it.
+    if !matches!(outcome, Ok(Outcome::Staged)) {
+        session.forget_unless_named()?;
+    }
+    match outcome.map_err(failure)? {
+        Outcome::Refused { .. } => Err(Told(3).into()),
+        Outcome::Failed { .. } | Outcome::NoAnswer => Err(Told(1).into()),
+        Outcome::Ran { status, .. } if status != 0 => Err(Told(1).into()),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,259 @@
+//! The agent's user, as a terminal or a script sees things.
+
+mod json;
+mod markdown;
+mod review;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use snowclaw_agent::{Draft, Ending, Event, NoTerminal, Notice, Reason, Route, SendChoice, TurnEnd, User};
+use snowclaw_engine::{Call, Handle, Outcome, Source};
+use snowclaw_gate::{Asker, Question, Reply};
+use snowclaw_store::Store;
+
+use crate::terminal::{self, inert_line};
+use markdown::Markdown;
+
+/// The lines of a result that the REPL shows unasked.
+const REPL_LINES: usize = 40;
+
+/// What goes to standard output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Output {
+    /// Answers, and the start of the turn's last result.
+    Repl,
+    /// Answers, and the whole of the turn's last result.
+    Text,
+    /// One JSON event a line.
+    Events,
+    /// Nothing: the command prints its own result.
+    Nothing,
+}
+
+pub(crate) struct Console<'a> {
+    output: Output,
+    store: &'a Store,
+    /// Whether the local analyst is the starter, whose weakness the user is told of once.
+    pub(crate) weak_analyst: bool,
+    /// Whether a send that was confirmed beforehand is shown all the same.
+    pub(crate) show_sends: bool,
+    answer: Option<Markdown>,
+    /// The latest result. It is printed only if no other call follows.
+    held: Option<(Option<Handle>, String)>,
+    calls: usize,
+}
+
+impl<'a> Console<'a> {
+    pub(crate) fn new(output: Output, store: &'a Store) -> Self {
+        Self { output, store, weak_analyst: false, show_sends: false, answer: None, held: None, calls: 0 }
+    }
+
+    /// Prints what is still held, and how the turn ended.
+    pub(crate) fn end_turn(&mut self, end: Option<TurnEnd>) {
+        self.end_answer();
+        self.release();
+        self.calls = 0;
+        if let (Some(end), Output::Events) = (end, self.output) {
+            json::end(end);
+        }
+        if let Some(end @ (TurnEnd::Repeated | TurnEnd::NoReply | TurnEnd::StepLimit)) = end {
+            terminal::warning(end);
+        }
+    }
+
+    fn call(&mut self, call: &Call) {
+        if let Call::Answer { text } = call {
+            self.release();
+            if !text.trim().is_empty() {
+                self.stream(text);
+                self.end_answer();
+            }
+            if self.calls == 0 {
+                terminal::notice("(no tool ran)");
+            }
+            return;
+        }
+        self.held = None;
+        self.calls += 1;
+        terminal::aside(AnsiColor::Cyan.on_default(), format_args!("→ {}", inert_line(&describe(call))));
+    }
+
+    fn outcome(&mut self, outcome: &Outcome) {
+        match outcome {
+            Outcome::Output { handle, preview } => self.name_held(*handle, count(preview.lines, "line")),
+            Outcome::Ran { handle, status, preview } => {
+                self.name_held(*handle, format_args!("exit status {status}, {}", count(preview.lines, "line")));
+            }
+            Outcome::Changed { paths } => terminal::notice(format_args!("  changed {}", inert_line(&paths.join(", ")))),
+            Outcome::Receipt { handle, patches: 0, .. } => terminal::notice(format_args!("  {handle}: the answer")),
+            Outcome::Receipt { handle, .. } => terminal::notice(format_args!("  {handle}: the answer, with a patch")),
+            Outcome::Refused { reason } => terminal::warning(format_args!("  refused: {reason}")),
+            Outcome::Failed { reason } => terminal::warning(format_args!("  failed: {reason}")),
+            _ => {}
+        }
+    }
+
+    fn name_held(&mut self, handle: Handle, summary: impl Display) {
+        terminal::notice(format_args!("  {handle}: {summary}"));
+        if let Some((name, _)) = &mut self.held {
+            *name = Some(handle);
+        }
+    }
+
+    fn release(&mut self) {
+        let Some((handle, text)) = self.held.take().filter(|(_, text)| !text.is_empty()) else { return };
+        let text = text.strip_suffix('\n').unwrap_or(&text);
+        let _ = match (self.output, handle) {
+            (Output::Events | Output::Nothing, _) => Ok(()),
+            (Output::Repl, Some(handle)) => terminal::result(abridged(text, REPL_LINES, &format!("/show {handle}"))),
+            _ => terminal::result(text),
+        };
+    }
+
+    fn route(&self, route: Route, reason: &Reason) {
+        let line = format!("  the {route} analyst answers, because {reason}");
+        match reason {
+            Reason::Default | Reason::Chosen => terminal::notice(line),
+            _ => terminal::warning(line),
+        }
+        if route == Route::Local && self.weak_analyst && self.store.first_time("weak-analyst").unwrap_or(true) {
+            terminal::warning(
+                "  The local analyst is the starter, a very small model: its answers are often wrong, and its Japanese \
+                 is poor.\n  For better ones, run `snowclaw model pull`, set `analyst` under [model] to a larger model, \
+                 or add a cloud analyst with `snowclaw setup`.",
+            );
+        }
+    }
+
+    fn stream(&mut self, piece: &str) {
+        if matches!(self.output, Output::Repl | Output::Text) {
+            let styled = terminal::shows_styles(&io::stdout());
+            print(&self.answer.get_or_insert_with(|| Markdown::new(styled)).push(piece));
+        }
+    }
+
+    fn end_answer(&mut self) {
+        if let Some(answer) = self.answer.take() {
+            print(&answer.finish());
+        }
+    }
+}
+
+impl User for Console<'_> {
+    fn show(&mut self, event: Event<'_>) {
+        if self.output == Output::Events {
+            json::event(event);
+        }
+        if !matches!(event, Event::AnalystText(_)) {
+            self.end_answer();
+        }
+        match event {
+            Event::Call(call) => self.call(call),
+            Event::Outcome(outcome) => self.outcome(outcome),
+            Event::Output(text) => self.held = Some((None, text.into())),
+            Event::Diff(diff) if self.output == Output::Repl => {
+                review::diff(&abridged(diff, REPL_LINES, "/undo reverts it"))
+            }
+            Event::Route(route, reason) => self.route(route, reason),
+            Event::Sending(draft) => review::sending(draft, self.show_sends),
+            Event::AnalystText(piece) => self.stream(piece),
+            Event::Diff(_) | Event::AnalystEnd(Ending::Complete) => {}
+            Event::AnalystEnd(ending) => terminal::warning(format_args!("  {ending}")),
+            Event::Notice(notice @ (Notice::FilesLabelled(_) | Notice::Staged(_))) => {
+                terminal::notice(format_args!("  {notice}"))
+            }
+            Event::Notice(notice) => terminal::warning(format_args!("  {notice}")),
+        }
+    }
+
+    fn review_send(&mut self, draft: &Draft) -> Result<SendChoice, NoTerminal> {
+        review::send(draft).map_err(|_| NoTerminal)
+    }
+
+    fn review_adoption(&mut self, from: Handle, diff: &str) -> Result<bool, NoTerminal> {
+        review::adoption(from, diff).map_err(|_| NoTerminal)
+    }
+}
+
+impl Asker for Console<'_> {
+    fn ask(&mut self, question: &Question) -> Reply {
+        review::gate(question).unwrap_or(Reply::NoTerminal)
+    }
+
+    fn notice(&mut self, notice: &snowclaw_gate::Notice) {
+        terminal::warning(format_args!("  {notice}"));
+    }
+}
+
+/// A call in one short line.
+fn describe(call: &Call) -> String {
+    let target = match call {
+        Call::List { path } | Call::Read { path } | Call::Edit { path, .. } => path.clone(),
+        Call::Search { pattern, path } => format!("{pattern:?} in {}", path.as_deref().unwrap_or(".")),
+        Call::Run { command } => command.clone(),
+        Call::Write { path, source: Source::From(from) } => format!("{path} from {from}"),
+        Call::Write { path, .. } => path.clone(),
+        Call::Apply { from } | Call::Stage { source: Source::From(from) } => from.to_string(),
+        Call::Analyst { attach, .. } => attach.join(", "),
+        _ => String::new(),
+    };
+    format!("{} {target}", call.tool().name()).trim_end().into()
+}
+
+/// At most `lines` lines of `text`, from both its ends, and at most a screenful of each.
+fn abridged(text: &str, lines: usize, how_to_see_all: &str) -> String {
+    const LINE_BYTES: usize = 2000;
+    let all: Vec<&str> = text.lines().collect();
+    let clip = |line: &&str| match line.split_at(line.floor_char_boundary(LINE_BYTES)) {
+        (whole, "") => whole.to_owned(),
+        (start, rest) => format!("{start} [… {} more bytes: {how_to_see_all}]", rest.len()),
+    };
+    if all.len() <= lines {
+        return all.iter().map(clip).collect::<Vec<_>>().join("\n");
+    }
+    let gap = format!("[… {}: {how_to_see_all}]", count(all.len() - lines, "more line"));
+    let (start, end) = (&all[..lines / 2], &all[all.len() - lines / 2..]);
+    start.iter().map(clip).chain([gap]).chain(end.iter().map(clip)).collect::<Vec<_>>().join("\n")
+}
+
+/// The first `characters` of `text`, on one line.
+pub(crate) fn clipped(text: &str, characters: usize) -> String {
+    let start: String = text.chars().take(characters).collect();
+    inert_line(&if start.len() < text.len() { start + "…" } else { start })
+}
+
+/// "1 line", "2 lines".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The style of one line of a unified diff.
+fn diff_style(line: &str) -> Style {
+    match line.as_bytes() {
+        [b'+', b'+', b'+', ..] | [b'-', b'-', b'-', ..] => Style::new().bold(),
+        [b'+', ..] => AnsiColor::Green.on_default(),
+        [b'-', ..] => AnsiColor::Red.on_default(),
+        [b'@', b'@', ..] => AnsiColor::Cyan.on_default(),
+        _ => Style::new(),
+    }
+}
+
+/// Writes text that is inert already. A reader that has gone away is no reason to lose the answer.
+fn print(text: &str) {
+    let mut stdout = io::stdout();
+    let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn abridging_says_what_it_left_out() {
+        assert_eq!(abridged("1\n2\n3\n4\n5\n", 2, "/show @1"), "1\n[… 3 more lines: /show @1]\n5");
+        assert_eq!(abridged("1\n2\n", 2, "/show @1"), "1\n2");
+        assert!(abridged(&"血".repeat(1000), 2, "v").ends_with("血 [… 1002 more bytes: v]"));
+    }
+}

@@ -1,0 +1,144 @@
+//! The REPL: a line of the user's is a request, a `/command`, or a `!command` of their own.
+
+mod editor;
+mod mentions;
+mod slash;
+
+use std::sync::atomic::Ordering;
+
+use anstyle::Style;
+use anyhow::Result;
+use snowclaw_agent::{AgentError, Network, Route, TurnEnd};
+
+use crate::cloud::Courier;
+use crate::console::{Output, count};
+use crate::roles::Device;
+use crate::session::Session;
+use crate::terminal::{self, inert_line};
+use editor::{Editor, Typed};
+
+const WELCOME: &str = "\
+SnowClaw runs a model on this device. Your files, your conversations and all that it runs stay here.
+It changes files in this folder without asking, because /undo takes any change back.
+For hard questions you can add a cloud analyst with `snowclaw setup`. It is sent only text with names and
+secrets replaced, which you see first, and it can never act on this device.
+";
+
+struct Repl<'a> {
+    device: &'a Device,
+    session: Session<'a>,
+    editor: Editor,
+}
+
+/// Whether to read another line.
+#[derive(PartialEq, Eq)]
+enum Next {
+    Prompt,
+    Quit,
+}
+
+pub(crate) fn run(device: &Device) -> Result<()> {
+    let store = device.store()?;
+    let session = Session::open(device, &store, Output::Repl)?;
+    let editor = Editor::new(&device.workspace, &store)?;
+    if store.first_time("welcome")? {
+        terminal::aside(Style::new(), WELCOME);
+    }
+    terminal::notice(format_args!(
+        "SnowClaw {} in {}. /help lists the commands.",
+        env!("CARGO_PKG_VERSION"),
+        device.workspace.display()
+    ));
+    session.agent.gate.review_reminder().into_iter().for_each(terminal::warning);
+
+    if session.agent.policy.route(None, session.conversation.labels()?).0 == Route::Cloud {
+        Courier(device.launcher.clone()).refill_ahead();
+    }
+
+    let mut repl = Repl { device, session, editor };
+    repl.recap()?;
+    loop {
+        let status = repl.status()?;
+        terminal::notice(format_args!("\n{}", inert_line(&status)));
+        let line = loop {
+            match repl.editor.read()? {
+                Typed::Line(line) => break line,
+                Typed::Nothing => {}
+                Typed::End => return repl.leave(),
+            }
+        };
+        device.cancel().store(false, Ordering::Relaxed);
+        store.remember_line(repl.session.conversation.id(), &line)?;
+        match repl.obey(&line) {
+            Ok(Next::Prompt) => {}
+            Ok(Next::Quit) => return repl.leave(),
+            Err(error) if matches!(error.downcast_ref(), Some(AgentError::Cancelled)) => {
+                terminal::notice("Stopped. What was done so far is kept.");
+            }
+            Err(error) => terminal::error(format_args!("{error:#}")),
+        }
+    }
+}
+
+impl Repl<'_> {
+    fn obey(&mut self, line: &str) -> Result<Next> {
+        // An input method left on gives the full-width marks.
+        if let Some(command) = line.strip_prefix(['!', '！']) {
+            let status = self.device.launcher.user_command(command.trim())?;
+            if status != 0 {
+                terminal::notice(format_args!("exit status {status}"));
+            }
+            return Ok(Next::Prompt);
+        }
+        if let Some((name, rest)) = slash::split(line) {
+            return self.slash(&name, rest);
+        }
+        let request = mentions::parse(line, &self.device.workspace).text;
+        let Session { agent, conversation, console, .. } = &mut self.session;
+        let end = agent.take_turn(conversation, console, &request);
+        self.end_turn(end)
+    }
+
+    fn end_turn(&mut self, end: Result<TurnEnd, AgentError>) -> Result<Next> {
+        self.session.console.end_turn(end.as_ref().ok().copied());
+        Ok(end.map(|_| Next::Prompt)?)
+    }
+
+    /// The model, the route, the tokens left and the conversation.
+    fn status(&mut self) -> Result<String> {
+        let Session { agent, conversation, .. } = &mut self.session;
+        let labels = conversation.labels()?;
+        let mut parts: Vec<String> = self.device.models.iter().map(|models| models.name().to_string()).collect();
+        match agent.policy.route(conversation.route, labels).0 {
+            Route::Local => parts.push(if labels.local_only { "local-only" } else { "local" }.into()),
+            Route::Cloud => parts.push(match agent.cloud.network() {
+                Ok(Network { tokens_left: Some(left), .. }) => {
+                    format!("cloud · {} left", count(left as usize, "token"))
+                }
+                Ok(Network { name, .. }) => format!("cloud · {name}"),
+                Err(_) => "cloud, but no network is set up".into(),
+            }),
+        }
+        parts.extend(labels.influenced.then(|| "influenced".into()));
+        parts.push(conversation.name().into());
+        Ok(parts.join(" · "))
+    }
+
+    /// Reminds the user of where a resumed conversation stood.
+    fn recap(&self) -> Result<()> {
+        let turns = self.session.conversation.turns()?;
+        if let Some(last) = turns.last() {
+            let request = crate::console::clipped(&last.request, 70);
+            terminal::notice(format_args!("Resuming after {}. The last was: {request}", count(turns.len(), "turn")));
+        }
+        Ok(())
+    }
+
+    fn leave(&self) -> Result<()> {
+        let conversation = &self.session.conversation;
+        if !conversation.turns()?.is_empty() {
+            terminal::notice(format_args!("To resume: snowclaw --conversation {}", conversation.name()));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,95 @@
+//! Puts an agent together from the parts of the operator's process.
+
+use std::sync::atomic::AtomicBool;
+
+use anyhow::Result;
+use snowclaw_agent::{Agent, AgentError, Conversation, Policy};
+use snowclaw_engine::{Answered, Call, EngineError, LocalAnalyst, Offer, Operator, Question, Transcript};
+use snowclaw_store::Store;
+use snowclaw_vault::Queue;
+
+use crate::cloud::Courier;
+use crate::console::{Console, Output};
+use crate::failure::Refused;
+use crate::roles::Device;
+use crate::{gate_setup, masking, terminal};
+
+/// An agent, one of its conversations and its user.
+pub(crate) struct Session<'a> {
+    pub(crate) agent: Agent<'a>,
+    pub(crate) conversation: Conversation<'a>,
+    pub(crate) console: Console<'a>,
+    /// Whether the user named the conversation, and so means to come back to it.
+    named: bool,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn open(device: &'a Device, store: &'a Store, output: Output) -> Result<Self> {
+        let gate = gate_setup::open(device)?;
+        gate.take_notices().into_iter().for_each(terminal::warning);
+
+        let mut policy = Policy::default().with(&device.config.user.sections.routing, true);
+        for layer in &device.config.project {
+            policy = policy.with(&layer.sections.routing, gate.is_trusted(&layer.path));
+        }
+        let models = device.models.as_ref();
+        let agent = Agent {
+            workspace: device.workspace.clone(),
+            store,
+            gate,
+            queue: Queue::open(&device.home.store_dir(), &device.key)?,
+            policy,
+            operator: models.map_or_else(|| Box::new(NoModel) as _, |models| models.operator()),
+            local: models.map_or_else(|| Box::new(NoModel) as _, |models| models.analyst()),
+            cloud: Box::new(Courier(device.launcher.clone())),
+            pseudonymizer: Box::new(|| masking::load(device, store).map_err(|error| format!("{error:#}"))),
+            cancel: device.cancel(),
+        };
+
+        let mut console = Console::new(output, store);
+        console.weak_analyst = models.is_some_and(|models| models.analyst_is_starter());
+        let name = device.globals.conversation.as_deref();
+        let conversation = Conversation::open(store, &name.map_or_else(fresh_name, Into::into))?;
+        Ok(Self { agent, conversation, console, named: name.is_some() })
+    }
+
+    /// For commands whose conversation is worth keeping only if the user named it.
+    pub(crate) fn forget_unless_named(&self) -> Result<()> {
+        if !self.named {
+            self.agent.store.forget(self.conversation.id())?;
+        }
+        Ok(())
+    }
+}
+
+/// A name for a conversation that the user did not name.
+pub(crate) fn fresh_name() -> String {
+    let now = jiff::ZonedDateTime::now();
+    format!("{}-{:06x}", now.strftime("%Y%m%d-%H%M"), now.subsec_nanosecond() as u32 & 0xff_ffff ^ std::process::id())
+}
+
+/// Gives an agent's error its exit status.
+pub(crate) fn failure(error: AgentError) -> anyhow::Error {
+    if error.is_refusal() { Refused(error.to_string()).into() } else { error.into() }
+}
+
+/// The models of a command that was started without any, such as `tool read`.
+struct NoModel;
+
+impl NoModel {
+    fn error() -> EngineError {
+        EngineError::Runtime("this command was started without a model".into())
+    }
+}
+
+impl Operator for NoModel {
+    fn next_call(&mut self, _: &Transcript, _: &Offer<'_>, _: &AtomicBool) -> Result<Call, EngineError> {
+        Err(Self::error())
+    }
+}
+
+impl LocalAnalyst for NoModel {
+    fn answer(&mut self, _: &Question<'_>, _: &mut dyn FnMut(&str), _: &AtomicBool) -> Result<Answered, EngineError> {
+        Err(Self::error())
+    }
+}
