@@ -1,0 +1,84 @@
+//! What the cloud is sent, within a conversation and across two.
+
+use serde_json::json;
+use snowclaw_agent::SendChoice;
+use snowclaw_pseudonymizer::PseudonymMap;
+use snowclaw_store::Standing;
+
+use crate::rig::{Analyst, CLOUD, Rig};
+
+const QUESTION: &str = "Why can Thaddeus Okonkwo (thad@okonkwo-family.net) not reach 10.20.30.41?";
+const VALUES: [&str; 4] = ["Thaddeus", "Okonkwo", "okonkwo-family", "10.20.30.41"];
+
+/// A rig whose analyst repeats each question, after `QUESTION` has been asked in each of `conversations`.
+fn asked_in(conversations: &[&str]) -> Rig {
+    let mut rig = Rig::new(CLOUD);
+    rig.analyst = Analyst::Echoes;
+    for name in conversations {
+        rig.turn(name, json!([["analyst", { "question": QUESTION }]]));
+    }
+    rig
+}
+
+fn questions_sent(rig: &Rig) -> Vec<String> {
+    rig.cloud_saw.borrow().iter().map(|messages| messages.last().unwrap().clone()).collect()
+}
+
+#[test]
+fn the_user_reads_real_values_that_never_left_and_the_ledger_holds_what_did() {
+    let rig = asked_in(&["c", "c"]);
+    assert_eq!(rig.user.borrow().read, QUESTION.repeat(2));
+    assert!(VALUES.iter().all(|value| !rig.reached_cloud(value)));
+    let ledger: Vec<_> = rig.store.ledger().unwrap().into_iter().map(|entry| entry.departure.question).collect();
+    assert_eq!(ledger, questions_sent(&rig));
+}
+
+#[test]
+fn two_conversations_send_different_placeholders() {
+    let sent = questions_sent(&asked_in(&["one", "two"]));
+    assert_ne!(sent[0], sent[1]);
+}
+
+#[test]
+fn control_a_shared_map_links_two_questions() {
+    let sent = questions_sent(&asked_in(&["one", "one"]));
+    assert_eq!(sent[0], sent[1]);
+}
+
+/// The provider writes guesses into its answer, and looks at which of them come back changed.
+fn guessing_provider() -> Rig {
+    let mut rig = Rig::new(CLOUD);
+    rig.store.add_to_dictionary(["marigold"], Standing::Private).unwrap();
+    rig.analyst = Analyst::Says("Is the project tulip, marigold or daisy?".into());
+    rig.turn("c", json!([["analyst", { "question": "Hello." }]]));
+    rig
+}
+
+#[test]
+fn a_follow_up_repeats_the_answer_as_received_so_guesses_cannot_be_tested() {
+    let rig = guessing_provider();
+    rig.turn("c", json!([["analyst", { "question": "Go on.", "attach": ["@1"] }]]));
+    assert_eq!(rig.cloud_saw.borrow()[1], ["Hello.", "Is the project tulip, marigold or daisy?", "Go on."]);
+}
+
+#[test]
+fn control_masking_the_answer_again_would_confirm_the_guess() {
+    let rig = guessing_provider();
+    let masked = rig.pseudonymizer().mask(&rig.user.borrow().read, &mut PseudonymMap::default()).unwrap();
+    assert!(masked.text().contains("tulip") && !masked.text().contains("marigold"));
+}
+
+#[test]
+fn choices_in_the_preview_change_what_is_sent_and_are_remembered() {
+    let rig = Rig::new("default = 'cloud'");
+    let choices =
+        [SendChoice::Hide("marigold".into()), SendChoice::Allow("Okonkwo".into()), SendChoice::Send, SendChoice::Send];
+    rig.user.borrow_mut().send_choices.extend(choices);
+    for conversation in ["one", "two"] {
+        rig.turn(conversation, json!([["analyst", { "question": "Is the marigold plan like Okonkwo in the novel?" }]]));
+    }
+    let previews = &rig.user.borrow().previews;
+    assert!(previews[0].contains("marigold") && !previews[0].contains("Okonkwo"));
+    assert_eq!(questions_sent(&rig), previews[2..]);
+    assert!(previews[2..].iter().all(|sent| !sent.contains("marigold") && sent.contains("Okonkwo")));
+}
