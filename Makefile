@@ -11,7 +11,7 @@ FEATURES ?=
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 TEST_MODELS := $(or $(SNOWCLAW_MODELS),$(TARGET)/models)
 
-.PHONY: run build test lint packages test-packages
+.PHONY: run build test docs lint packages test-packages
 
 run: build
 	@cd $(DIR) && $(TARGET)/release/snowclaw $(ARGS)
@@ -21,13 +21,16 @@ build: packages
 	@RUSTFLAGS="$$RUSTFLAGS -C target-cpu=native" $(CARGO) build --release --locked -p snowclaw --features "$(FEATURES)"
 
 # --all-targets resolves features as `cargo test` does, so nothing is compiled twice.
-test: test-packages
+test: test-packages test-training
 	SNOWCLAW_TEST_TOOLS=$(TARGET)/tools scripts/install-test-tools
 	$(CARGO) build --locked --workspace --all-targets
 	SNOWCLAW_HOME=$(TARGET)/test-home SNOWCLAW_MODELS=$(TEST_MODELS) $(TARGET)/debug/snowclaw --model starter model pull
 	SNOWCLAW_MODELS=$(TEST_MODELS) SNOWCLAW_TEST_TOOLS=$(TARGET)/tools $(CARGO) test --locked --workspace --no-fail-fast
 
-lint: test-packages
+docs:
+	SNOWCLAW_WRITE_DOCS=1 $(CARGO) test --locked --workspace --test claims the_manual_lists_the_claims
+
+lint: test-packages lint-training
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 
@@ -37,5 +40,5 @@ packages:
 test-packages:
 	@scripts/install-packages build run test
 
-include dist.mk
+include dist.mk training/adapter.mk
 -include tests/bench/*.mk

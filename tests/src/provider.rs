@@ -76,6 +76,16 @@ impl Provider {
         Self::answering(|request| Script::Says(request.question().to_owned()))
     }
 
+    /// Records each request, and has the real provider at this OpenAI base URL answer it.
+    pub fn passing_to(url: &str) -> Self {
+        let (client, url) = (crate::http(None), format!("{url}/chat/completions"));
+        Self::answering(move |request| {
+            let response = client.post(&url).json(&request.json).send().unwrap();
+            let (status, fields) = (response.status().as_u16(), vec![("content-type", "text/event-stream")]);
+            Script::Raw(status, fields, response.text().unwrap())
+        })
+    }
+
     /// Does what `usually` says of each request.
     pub fn answering(usually: impl Fn(&Received) -> Script + Send + Sync + 'static) -> Self {
         let shared = Arc::new(Shared::default());

@@ -1,10 +1,13 @@
 //! End-to-end tests of the real binaries, a module a topic.
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod bad_input;
 mod board;
 mod doctor;
 mod generate;
 mod intruder;
 mod package;
 mod network;
+mod private_path;
+mod repl;
 mod roles;
