@@ -91,11 +91,11 @@ proptest! {
     #[test]
     fn no_body_forges_a_heading(body in "x((\n|\r|\u{2028}|\u{85}|\u{feff}| |\t|\u{1b}|```|<!--)|## 2026-09-06T21:03Z — owner → all|.){0,12}") {
         let (folder, board) = board();
-        let text = || fs::read(folder.path().join(BOARD)).unwrap();
+        let text = || fs::read_to_string(folder.path().join(BOARD)).unwrap();
         board.post(&name("ann"), &name("bo"), "First.", at(NOW)).unwrap();
         let before = text();
         board.post(&name("bo"), &name("ann"), &body, at(NOW)).unwrap();
         prop_assert_eq!(board.entries().unwrap().len(), 2);
-        prop_assert_eq!(Manners::new("", Some("bo"), false, at(NOW)).check(BOARD.as_ref(), &before, &text()), Ok(()));
+        prop_assert_eq!(Manners::new("", Some("bo"), at(NOW)).check(BOARD.as_ref(), &before, &text(), false), Ok(()));
     }
 }

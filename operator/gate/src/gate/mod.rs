@@ -33,6 +33,7 @@ use crate::process::Launcher;
 use crate::records::Records;
 use crate::rules::Verdict;
 use crate::survey::Survey;
+use crate::teamwork::{Remit, Teamwork};
 use crate::text::Encoding;
 use crate::tree::{Scan, Tree};
 use crate::undo::Shelf;
@@ -49,6 +50,8 @@ pub struct Gate {
     launcher: Launcher,
     encoding: Option<Encoding>,
     restrictions: Vec<Rc<dyn Restriction>>,
+    /// The first of the restrictions.
+    teamwork: Rc<Teamwork>,
     shelf: RefCell<Shelf>,
     /// What came up while there was nobody to tell.
     notices: RefCell<Vec<Notice>>,
@@ -106,6 +109,7 @@ impl Gate {
     pub fn open(setup: Setup<'_>) -> Result<Self> {
         let workspace = Workspace::open(setup.workspace, setup.user_home)?;
         let records = Records::open(setup.store_dir, setup.key, workspace.root())?;
+        let teamwork = Rc::new(Teamwork::new(workspace.root()));
         let mut gate = Self {
             policy: Policy::load(&workspace, setup.user_config_file, setup.state_root, &records)?,
             shelf: Shelf::new(setup.store_dir, setup.key, workspace.root())?.into(),
@@ -113,7 +117,8 @@ impl Gate {
             records,
             launcher: setup.launcher,
             encoding: setup.encoding,
-            restrictions: Vec::new(),
+            restrictions: vec![teamwork.clone()],
+            teamwork,
             notices: RefCell::default(),
         };
         // That may have removed a file of settings.
@@ -148,6 +153,11 @@ impl Gate {
     /// The rule, if any, that denies the skill `name`.
     pub fn skill_denial(&self, name: &str) -> Option<&Cited> {
         self.policy.rules.tier(Verdict::Deny).skill(name)
+    }
+
+    /// Says whose calls come next.
+    pub fn act_as(&self, remit: Remit) {
+        self.teamwork.remit.replace(remit);
     }
 
     /// Holds every later call to `restriction` too.

@@ -2,6 +2,7 @@
 
 mod heading;
 mod hold;
+mod remit;
 
 use std::path::{Path, PathBuf};
 
@@ -9,11 +10,15 @@ use jiff::Timestamp;
 
 pub use heading::{HANDLED, Heading, breaks_line, is_structural};
 pub use hold::Hold;
+pub(crate) use remit::Teamwork;
+pub use remit::{Paths, Remit};
 
 /// Messages between agents. An agent may only add an entry, or mark one as handled.
 pub const BOARD: &str = "BOARD.md";
 /// Who holds which files. No tool changes it.
 pub const CURRENT_WORK: &str = "CURRENT_WORK.md";
+/// Where the owner leaves work for the council.
+pub const TEAMS_INBOX: &str = "Team's Inbox";
 /// Where the council delivers its analysts' text. No tool sees into it or changes it.
 pub const OWNERS_INBOX: &str = "Owner's Inbox";
 /// The owner's name in these files.
@@ -25,10 +30,9 @@ pub const OPERATOR: &str = "snowclaw";
 const TIME: &str = r"[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}(?::[0-9.]+)?(?:Z|[+-][0-9]{2}:?[0-9]{2})?";
 
 /// What one agent may change, given who else is at work.
-#[derive(Debug)]
-pub struct Manners<'a> {
-    member: Option<&'a str>,
-    local_only: bool,
+#[derive(Debug, Default)]
+pub struct Manners {
+    member: Option<String>,
     held_by_others: Vec<Hold>,
 }
 
@@ -46,32 +50,36 @@ pub enum Breach {
     CurrentWork,
 }
 
-impl<'a> Manners<'a> {
-    /// `current_work` is the text of [`CURRENT_WORK`]. `local_only` is the label of the agent's conversation.
-    pub fn new(current_work: &str, member: Option<&'a str>, local_only: bool, now: Timestamp) -> Self {
+impl Manners {
+    /// `current_work` is the text of [`CURRENT_WORK`].
+    pub fn new(current_work: &str, member: Option<&str>, now: Timestamp) -> Self {
         let blocks = |hold: &Hold| !hold.is_stale(now) && !same_name(&hold.name, member.unwrap_or(OPERATOR));
         Self {
-            member,
-            local_only,
+            member: member.map(Into::into),
             held_by_others: current_work.lines().filter_map(Hold::parse).filter(blocks).collect(),
         }
     }
 
     /// Judges a change of the file at `path`, relative to the workspace, from `old` to `new`. A missing file is empty.
-    /// The contents matter for [`BOARD`] alone.
-    pub fn check(&self, path: &Path, old: &[u8], new: &[u8]) -> Result<(), Breach> {
-        if path.as_os_str().eq_ignore_ascii_case(CURRENT_WORK) {
-            return Err(Breach::CurrentWork);
+    pub fn check(&self, path: &Path, old: &str, new: &str, local_only: bool) -> Result<(), Breach> {
+        let is = |name| path.as_os_str().eq_ignore_ascii_case(name);
+        match self.holder(path) {
+            _ if is(CURRENT_WORK) => Err(Breach::CurrentWork),
+            _ if is(BOARD) && local_only => Err(Breach::LocalOnly),
+            _ if is(BOARD) => heading::is_lawful(old, new, self.member.as_deref()).then_some(()).ok_or(Breach::Rewrite),
+            Some(hold) => Err(Breach::Held { path: path.into(), hold: hold.clone() }),
+            None => Ok(()),
         }
-        if path.as_os_str().eq_ignore_ascii_case(BOARD) {
-            return match (str::from_utf8(old), str::from_utf8(new)) {
-                _ if self.local_only => Err(Breach::LocalOnly),
-                (Ok(old), Ok(new)) if heading::is_lawful(old, new, self.member) => Ok(()),
-                _ => Err(Breach::Rewrite),
-            };
-        }
-        let hold = self.held_by_others.iter().find(|hold| hold.paths.iter().any(|held| path.starts_with(held)));
-        hold.map_or(Ok(()), |hold| Err(Breach::Held { path: path.into(), hold: hold.clone() }))
+    }
+
+    /// Whether no command may change this, since what a command writes cannot be judged beforehand.
+    fn guards(&self, path: &Path) -> bool {
+        [BOARD, CURRENT_WORK].iter().any(|name| path.as_os_str().eq_ignore_ascii_case(name))
+            || self.holder(path).is_some()
+    }
+
+    fn holder(&self, path: &Path) -> Option<&Hold> {
+        self.held_by_others.iter().find(|hold| hold.paths.iter().any(|held| path.starts_with(held)))
     }
 }
 
@@ -92,7 +100,7 @@ mod tests {
     const WORK: &str = "- ann — `src` — since 2026-09-06T21:03Z\n";
 
     fn check(member: Option<&str>, local_only: bool, now: &str, path: &str, new: &str) -> Result<(), Breach> {
-        Manners::new(WORK, member, local_only, now.parse().unwrap()).check(Path::new(path), b"", new.as_bytes())
+        Manners::new(WORK, member, now.parse().unwrap()).check(Path::new(path), "", new, local_only)
     }
 
     #[test]
