@@ -1,11 +1,12 @@
 //! The gate's sections of `config.toml`. Each is strict: an unknown key or a malformed rule is an error.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::Deserialize;
 
 use crate::hooks::{Group, strictly};
-use crate::rules::{PathPattern, Rule};
+use crate::rules::{Anchors, PathPattern, PathSet, Rule};
 use crate::text::Encoding;
 
 /// `[permissions]`: rules in Claude Code's syntax.
@@ -32,6 +33,24 @@ pub struct Hooks {
 #[serde(default, deny_unknown_fields)]
 pub struct Files {
     pub(crate) encodings: BTreeMap<PathPattern, Encoding>,
+}
+
+impl Files {
+    /// The encoding that this section gives the absolute `path`, for a command that opens no gate.
+    pub fn encoding_of(&self, path: &Path, workspace: &Path, home: Option<&Path>) -> Option<Encoding> {
+        let mut encodings = PathSet::default();
+        self.add_to(&mut encodings, &Anchors { workspace, home, file: workspace });
+        encodings.find_above(path, false).copied()
+    }
+
+    pub(crate) fn add_to(&self, set: &mut PathSet<Encoding>, anchors: &Anchors<'_>) {
+        // The last pattern that matches wins, so the longer and more particular ones go in last.
+        let mut encodings: Vec<_> = self.encodings.iter().collect();
+        encodings.sort_by_key(|(pattern, _)| pattern.len());
+        for (pattern, encoding) in encodings {
+            set.add(pattern, anchors, false, *encoding);
+        }
+    }
 }
 
 /// `[undo]`: what snapshots hold.

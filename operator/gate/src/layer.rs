@@ -111,8 +111,10 @@ impl Layer {
         } else if text.trim().is_empty() {
             Sections::default()
         } else {
-            let settings = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&text));
-            Settings::into_sections(settings.map_err(|error| wrong(error.to_string()))?)
+            let mut json = serde_json::Deserializer::from_str(&text);
+            let settings = serde_path_to_error::deserialize(&mut json).map_err(|error| wrong(error.to_string()))?;
+            json.end().map_err(|error| wrong(error.to_string()))?;
+            Settings::into_sections(settings)
         };
         Ok(Some(Self { file, anchor: anchor.into(), text, sections }))
     }

@@ -81,12 +81,7 @@ impl Policy {
         {
             self.hooks.extend(groups.iter().flat_map(|group| group.hooks(event, &layer.file, &anchors)));
         }
-        // The last pattern that matches wins, so the longer and more particular ones go in last.
-        let mut encodings: Vec<_> = layer.sections.files.encodings.iter().collect();
-        encodings.sort_by_key(|(pattern, _)| pattern.len());
-        for (pattern, encoding) in encodings {
-            self.encodings.add(pattern, &anchors, false, *encoding);
-        }
+        layer.sections.files.add_to(&mut self.encodings, &anchors);
         for pattern in &undo.leave_out {
             self.leave_out.add(pattern, &anchors, false, ());
         }

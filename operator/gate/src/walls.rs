@@ -90,6 +90,11 @@ impl Walls {
         is_named(path, &WALLS) || self.inside.iter().any(|wall| wall.as_os_str() == path.as_os_str())
     }
 
+    /// Whether this workspace-relative name is a hook's script, or a folder on the way to one.
+    pub(crate) fn leads_to_script(&self, path: &Path) -> bool {
+        self.inside.iter().any(|script| script.starts_with(path))
+    }
+
     pub(crate) fn is_wall_outside(&self, absolute: &Path) -> bool {
         absolute.ancestors().any(|above| is_named(above, &WALLS) || self.elsewhere.iter().any(|wall| wall == above))
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
+use std::time::SystemTime;
 
 use super::command::Judged;
 use super::history::Aftermath;
@@ -13,7 +14,7 @@ use crate::git;
 use crate::process::Job;
 use crate::rules::{Access, Target, Verdict};
 use crate::survey::{Cover, Survey};
-use crate::tree::Kind;
+use crate::tree::{Kind, Node};
 use crate::undo::{Lock, Phase, Snapshots, Step};
 use crate::walls::RunsLater;
 
@@ -31,8 +32,8 @@ pub(super) struct Errand<'a> {
     granted: &'a [PathBuf],
     /// For a hook: the step of the call that it follows.
     amends: Option<i64>,
-    /// One that has only just been made.
-    survey: Option<Survey>,
+    /// One that has only just been made, and [`Gate::idle_since`] from before it. That saves a scan.
+    survey: Option<(Survey, SystemTime)>,
 }
 
 #[derive(Clone, Default)]
@@ -45,7 +46,7 @@ pub(super) struct Fence {
 }
 
 impl<'a> Errand<'a> {
-    pub(super) fn command(command: &'a str, judged: &'a Judged, survey: Option<Survey>) -> Self {
+    pub(super) fn command(command: &'a str, judged: &'a Judged, survey: Option<(Survey, SystemTime)>) -> Self {
         Self {
             summary: command,
             phase: Phase::Command,
@@ -82,25 +83,14 @@ impl Gate {
         work: impl FnOnce(&Fence) -> T,
     ) -> Result<(T, Aftermath)> {
         self.require_narrow()?;
-        let lock = match self.try_turn()? {
-            Some(lock) => lock,
-            None => {
-                errand.survey = None;
-                self.take_turn(scope)?
-            }
-        };
-        let mut shelf = self.shelf.borrow_mut();
-        let (lock, failure) = match lock {
-            Ok(lock) => (Some(lock), None),
-            Err(error) => (None, Some(error)),
-        };
-        let begun = match (&lock, failure) {
-            (Some(lock), _) => shelf.open(lock, self.policy.limits).and_then(|snapshots| {
-                let begun = self.begin(snapshots, Some(lock), &mut errand, scope)?;
-                Ok((snapshots, begun))
-            }),
-            (None, failure) => Err(failure.unwrap_or(GateError::Cancelled)),
-        };
+        let lock = self.take_turn(scope)?;
+        errand.survey.take_if(|(_, idle_since)| Some(*idle_since) != self.idle_since());
+        let (mut shelf, mut held) = (self.shelf.borrow_mut(), None);
+        let begun = lock.and_then(|lock| {
+            let lock = held.insert(lock);
+            let snapshots = shelf.open(lock, self.policy.limits)?;
+            self.begin(snapshots, Some(lock), &mut errand, scope).map(|begun| (snapshots, begun))
+        });
 
         let mut spare;
         let (snapshots, (fence, step)) = match begun {
@@ -115,7 +105,7 @@ impl Gate {
             }
             begun => begun?,
         };
-        let outcome = match &lock {
+        let outcome = match &held {
             Some(lock) => lock.pulse_during(|| work(&fence)),
             None => work(&fence),
         };
@@ -124,7 +114,7 @@ impl Gate {
         let aftermath = self.settle(snapshots, &step, &unasked, errand.amends, i64::MAX);
         self.tell(scope);
         let aftermath = aftermath?;
-        lock.iter().try_for_each(|lock| lock.mark(false))?;
+        held.iter().try_for_each(|lock| lock.mark(false))?;
         Ok((outcome, aftermath))
     }
 
@@ -146,8 +136,8 @@ impl Gate {
     ) -> Result<(Fence, Step)> {
         let mut given_up = Vec::new();
         loop {
-            let survey = errand.survey.take().map_or_else(|| self.survey(scope.cancel), Ok)?;
-            let mut fence = self.fence(&survey, errand.granted, lock.is_some(), scope)?;
+            let survey = errand.survey.take().map_or_else(|| self.survey(scope.cancel), |(survey, _)| Ok(survey))?;
+            let mut fence = self.fence(&survey, errand, lock.is_some(), scope)?;
             let mounted = Cover::from_iter(fence.mounted(&survey));
             let update = snapshots.plan_update(&survey.tree, &mounted)?;
             if update.is_first && update.new_bytes > LARGE_SNAPSHOT {
@@ -187,10 +177,17 @@ impl Gate {
         }
     }
 
-    fn fence(&self, survey: &Survey, granted: &[PathBuf], has_snapshot: bool, scope: &Scope<'_>) -> Result<Fence> {
+    fn fence(&self, survey: &Survey, errand: &Errand<'_>, has_snapshot: bool, scope: &Scope<'_>) -> Result<Fence> {
         let asked = |access| survey.cover(&|path, is_folder| self.is_ruled(Verdict::Ask, access, path, is_folder));
-        let unasked = |access| asked(access).paths().filter(|path| !opens(granted, path)).cloned().collect::<Vec<_>>();
-        let unseen = survey.cover(&|path, is_folder| self.is_unseen(scope.hidden, path, is_folder));
+        let unasked =
+            |access| asked(access).paths().filter(|path| !opens(errand.granted, path)).cloned().collect::<Vec<_>>();
+        // A hook must find its own script, however narrow the agent that it watches.
+        let is_hooks_own = |path: &Path| errand.phase == Phase::Hook && self.policy.walls.leads_to_script(path);
+        let unseen = survey.cover(&|path, is_folder| {
+            self.is_ruled(Verdict::Deny, Access::Read, path, is_folder)
+                || (scope.hidden)(path)
+                || self.is_restricted(path, is_folder) && !is_hooks_own(path)
+        });
         let mut hidden = fewer(unseen.paths().cloned().chain(unasked(Access::Read)).collect())?;
         hidden.extend(self.policy.rules.tier(Verdict::Deny).paths(Access::Read).outside(self.workspace.root()));
 
@@ -198,7 +195,7 @@ impl Gate {
         let runs_later = survey.cover(&|path, is_folder| names.holds(survey, path, is_folder));
         // A repository that a command made, and that runs nothing yet, can be removed again.
         let is_inert = |path: &PathBuf| {
-            let is_inert = |node: &crate::tree::Node| git::is_inert(&self.workspace, &node.path, node.kind);
+            let is_inert = |node: &Node| git::is_inert(&self.workspace, &node.path, node.kind);
             has_snapshot
                 && !path.starts_with(".git")
                 && survey.tree.below(path).is_some_and(|nodes| nodes.iter().all(is_inert))
@@ -209,6 +206,10 @@ impl Gate {
         read_only.extend(survey.linked_from_outside().map(|node| node.path.clone()));
         read_only.extend(unasked(Access::Edit));
         Ok(Fence { hidden, read_only, runs_later, unheld: Vec::new() })
+    }
+
+    pub(super) fn idle_since(&self) -> Option<SystemTime> {
+        Lock::idle_since(&self.shelf.borrow().lock_file())
     }
 
     /// A survey that Ctrl-C does not stop, for what must be finished.

@@ -85,7 +85,7 @@ impl Gate {
     }
 
     /// As [`Self::take_turn`], or `None` where that would wait.
-    pub(super) fn try_turn(&self) -> Result<Option<Result<Lock>>> {
+    fn try_turn(&self) -> Result<Option<Result<Lock>>> {
         let file = self.shelf.borrow().lock_file();
         let Some(lock) = Lock::try_take(&file).transpose() else { return Ok(None) };
         match lock.and_then(|lock| self.recover(&lock).map(|()| lock)) {
@@ -220,10 +220,13 @@ impl Gate {
             (Some(before), _) if !before.is_held() => false,
             (_, after) => {
                 let is_inert = || after.is_some_and(|after| git::is_inert(&self.workspace, path, after.kind));
-                off_limits.holds(path) || run_later.holds(path) && !is_inert()
+                let was_link = before.is_some_and(|before| before.kind == Kind::Link);
+                off_limits.holds(path) || run_later.holds(path) && (was_link || !is_inert())
             }
         };
-        changes.iter().filter(is_barred).cloned().collect()
+        let barred: Cover = changes.iter().filter(is_barred).map(|change| change.path.clone()).collect();
+        let can_go_back = |change: &&Change| change.before.is_none_or(|before| before.is_held());
+        changes.iter().filter(|change| barred.holds(&change.path)).filter(can_go_back).cloned().collect()
     }
 
     /// The files are kept as proposals, since they may be wanted, or even the user's own work of that moment.

@@ -140,7 +140,7 @@ impl Gate {
         Ok(Standing::Open(vec![Reason::Outside(names.resolved.clone()).into()]))
     }
 
-    fn is_restricted(&self, path: &Path, is_folder: bool) -> bool {
+    pub(super) fn is_restricted(&self, path: &Path, is_folder: bool) -> bool {
         !path.as_os_str().is_empty() && self.restrictions.iter().any(|limit| limit.hides(path, is_folder))
     }
 

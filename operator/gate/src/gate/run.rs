@@ -36,17 +36,18 @@ impl Gate {
         let closed = |command: &str, closed: Closed| {
             if closed.is_refusal() { offered(command, Need::Sandbox(closed)) } else { GateError::Launcher(closed) }
         };
+        let (sandbox, idle_since) = (self.launcher.sandbox(), self.idle_since());
         let judge = |call: &Call, scope: &Scope<'_>| {
             let (command, survey) = (call.text("command"), self.survey(scope.cancel)?);
             let (doubts, mut judged) = self.judge_command(&survey, command)?;
             judged.need.take().map_or(Ok(()), |need| Err(offered(command, need)))?;
-            Ok((doubts, (judged, survey, self.launcher.sandbox().map_err(|why| closed(command, why))?)))
+            Ok((doubts, (judged, survey, sandbox.clone().map_err(|why| closed(command, why))?)))
         };
         let call = Call::new(Tool::Run, [("command", command)]);
         let (call, doubts, (judged, survey, sandbox)) = self.judge_around_hooks(call, scope, judge)?;
         let command = call.text("command");
         // The user may take minutes over a question.
-        let survey = doubts.is_empty().then_some(survey);
+        let survey = doubts.is_empty().then_some(survey).zip(idle_since);
         self.confirm(scope, doubts, || Action::Run(command.into()))?;
 
         let cancel = scope.cancel;

@@ -1,5 +1,6 @@
 //! A command line, taken apart by bash's grammar into everything that it would run and redirect.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use tree_sitter::{Node, Parser};
@@ -76,13 +77,13 @@ impl Script {
                     folders.push((folder, node.end_byte()));
                 }
                 "command" | "declaration_command" | "unset_command" => {
-                    let own = strays.iter().filter(|stray| stray.0 == node).map(|stray| stray.1);
-                    let (words, assigns) = words_of(node, own, line);
+                    let own = strays.get(&node).into_iter().flatten().copied();
+                    let (words, assigns) = words_of(node, own.clone(), line);
                     if words.first().is_some_and(|word| matches!(word.text.as_str(), "cd" | "pushd" | "popd")) {
                         let target = words.get(1).and_then(Word::literal).filter(|target| !target.starts_with('-'));
                         folders.last_mut()?.0 = target.and_then(|target| within(folder.as_deref(), target));
                     }
-                    let source = [node].into_iter().chain(strays.iter().filter(|s| s.0 == node).map(|s| s.1));
+                    let source = [node].into_iter().chain(own);
                     let source = source.map(|part| &line[part.byte_range()]).collect::<Vec<_>>().join(" ");
                     self.add_piece(source, words, !assigns, folder, nesting)?;
                 }
@@ -197,19 +198,23 @@ fn words_of<'a>(command: Node<'a>, strays: impl Iterator<Item = Node<'a>>, line:
     (words, assigns)
 }
 
-/// The grammar files the `push` of `git >log push` under the redirection. Each such word, with its command.
-fn stray_arguments<'a>(nodes: &[Node<'a>]) -> Vec<(Node<'a>, Node<'a>)> {
-    let mut strays = Vec::new();
+/// The grammar files the `push` of `git >log push` under the redirection. Such words, by their command.
+fn stray_arguments<'a>(nodes: &[Node<'a>]) -> HashMap<Node<'a>, Vec<Node<'a>>> {
+    let mut commands: Vec<_> = nodes.iter().filter(|node| node.kind() == "command").collect();
+    commands.sort_by_key(|command| command.end_byte());
+    let mut strays = HashMap::<_, Vec<_>>::new();
     for redirect in nodes {
         let (field, own) = match redirect.kind() {
             "file_redirect" => ("destination", 1),
             "heredoc_redirect" => ("argument", 0),
             _ => continue,
         };
-        for word in redirect.children_by_field_name(field, &mut redirect.walk()).skip(own) {
-            let before =
-                nodes.iter().filter(|node| node.kind() == "command" && node.end_byte() <= redirect.start_byte());
-            strays.extend(before.max_by_key(|node| node.end_byte()).map(|command| (*command, word)));
+        let before = commands.partition_point(|command| command.end_byte() <= redirect.start_byte());
+        if let Some(command) = commands[..before].last() {
+            strays
+                .entry(**command)
+                .or_default()
+                .extend(redirect.children_by_field_name(field, &mut redirect.walk()).skip(own));
         }
     }
     strays

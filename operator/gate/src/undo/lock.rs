@@ -37,6 +37,11 @@ impl Lock {
         fs::metadata(path).is_ok_and(|file| file.len() > 0)
     }
 
+    /// When the last step ended, unless one is under way. While this stays the same, no SnowClaw has changed anything.
+    pub(crate) fn idle_since(path: &Path) -> Option<SystemTime> {
+        fs::metadata(path).ok().filter(|file| file.len() == 0)?.modified().ok()
+    }
+
     /// Says whether a step is under way.
     pub(crate) fn mark(&self, under_way: bool) -> Result<()> {
         self.file.set_len(under_way.into()).at(&self.path)
