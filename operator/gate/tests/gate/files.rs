@@ -1,0 +1,94 @@
+//! `list`, `read` and `search`, and the edge of the workspace.
+
+use std::path::PathBuf;
+
+use snowclaw_gate::{GateError, Refusal};
+
+use crate::desk::{Desk, refusal};
+
+#[test]
+fn no_file_tool_leaves_the_workspace() {
+    let desk = Desk::new("");
+    desk.shell(
+        "echo planted > ../secret; ln -s ../secret file; ln -s .. up; ln -s ../new dangling; mkdir a; ln -s loop loop",
+    );
+    let absolute = desk.root.join("secret");
+    for path in ["../secret", "a/../../secret", "file", "up/secret", absolute.to_str().unwrap(), "~/.gitconfig"] {
+        refusal(desk.read(path));
+        refusal(desk.edit(path, "planted", "x"));
+        refusal(desk.write(path, "x"));
+        refusal(desk.call(|gate, scope| gate.search("planted", Some(path), scope)));
+    }
+    assert!(matches!(refusal(desk.list("up")), Refusal::Escapes(_)));
+    assert!(matches!(refusal(desk.write("dangling", "x")), Refusal::Escapes(_)));
+    assert!(desk.read("loop").is_err() && desk.search("planted").is_empty());
+    assert!(desk.text("../secret") == "planted\n" && !desk.has("../new"));
+    assert_eq!(desk.call(|gate, _| gate.read_for_user(&absolute, None)).unwrap().text, "planted\n");
+}
+
+#[test]
+fn a_link_planted_between_the_plan_and_the_write_fails_the_write() {
+    let desk = Desk::new("");
+    desk.shell("mkdir a ../elsewhere");
+    let plan = desk.call(|gate, scope| gate.plan_write("a/file", "x", scope)).unwrap();
+    desk.shell("rmdir a; ln -s ../elsewhere a");
+    assert!(desk.call(|gate, scope| gate.commit(plan, scope)).is_err() && !desk.has("../elsewhere/file"));
+}
+
+#[test]
+fn hidden_paths_are_hidden_under_every_name() {
+    let mut desk = Desk::new("");
+    desk.shell("mkdir store; echo 血圧 > store/may; ln -s store health; ln store/may copy; echo open > notes");
+    desk.hidden = Some("health");
+    assert_eq!(desk.list(".").unwrap(), "notes\n");
+    assert!(matches!(refusal(desk.read("store/may")), Refusal::Hidden(_)) && desk.search("血圧").is_empty());
+    assert!(!desk.run("cat health/* store/* copy").unwrap().output.contains("血圧"));
+    desk.hidden = None;
+    assert_eq!(desk.search("血圧"), "copy:1:血圧\nstore/may:1:血圧\n");
+}
+
+#[test]
+fn a_command_names_all_that_it_wrote() {
+    let desk = Desk::new("");
+    desk.shell("mkdir node_modules; echo 1 | tee node_modules/old same gone");
+    let changed = desk.run("echo 2 | tee node_modules/{old,new}; mkdir made; rm gone; cat same").unwrap().changed;
+    assert_eq!(changed, ["made", "node_modules/new", "node_modules/old"].map(PathBuf::from));
+}
+
+#[test]
+fn search_takes_text_and_expressions_and_says_what_it_could_not_read() {
+    let desk = Desk::new("[files.encodings]\n'bank/*.csv' = 'shift_jis'");
+    let (bytes, ..) = encoding_rs::SHIFT_JIS.encode("家賃,80000\r\n");
+    desk.put("bank/may.csv", &bytes);
+    desk.put("a.rs", "\u{feff}fn main() {\r\n    let x = a[0];\r\n}\r\n");
+    desk.put("node_modules/b.rs", "fn main() {}");
+    desk.put("image.png", b"\0main");
+    assert_eq!(desk.search("MAIN"), "");
+    for pattern in ["main(", "^fn .*\\{$", "fn main()"] {
+        assert_eq!(desk.search(pattern), "a.rs:1:fn main() {\n", "{pattern}");
+    }
+    assert_eq!(desk.search("a[0]"), "a.rs:2:    let x = a[0];\n");
+    assert_eq!(desk.search("家賃"), "bank/may.csv:1:家賃,80000\n");
+    assert!(desk.call(|gate, scope| gate.search("main", Some("node_modules"), scope)).unwrap().contains("b.rs:1"));
+    desk.put("other.csv", &bytes);
+    assert!(desk.search("家賃").contains("[not searched: other.csv. other.csv is not valid UTF-8"));
+    assert!(matches!(desk.call(|gate, scope| gate.search("a\nb", None, scope)), Err(GateError::Pattern)));
+}
+
+#[test]
+fn what_is_not_text_is_refused_with_the_way_to_convert_it() {
+    let desk = Desk::new("");
+    desk.shell("mkfifo pipe; truncate -s 17M sparse; yes | head -c 17M > big.log; echo needle >> big.log");
+    desk.put("診断書 1.pdf", "%PDF-1.7");
+    desk.put("pay.xlsx", b"PK\x03\x04");
+    for (name, advice) in [
+        ("診断書 1.pdf", "pdftotext -layout '診断書 1.pdf'"),
+        ("pay.xlsx", "libreoffice --headless --convert-to"),
+        ("big.log", "larger than 16 MiB"),
+        ("pipe", "not a regular file"),
+        (".", "directory"),
+    ] {
+        let error = desk.read(name).unwrap_err().to_string();
+        assert!(error.contains(advice), "{error}");
+    }
+}

@@ -1,0 +1,115 @@
+//! Hooks, with Claude Code's JSON and exit codes, and no way for a broken one to let a call through.
+
+use serde_json::{Value, json};
+use snowclaw_gate::{HookFault, Notice, Reason, Refusal, Reply};
+
+use crate::desk::{Desk, refusal};
+
+fn with_hook(event: &str, matcher: &str, handler: Value) -> Desk {
+    let desk = Desk::new("");
+    let settings = json!({ "hooks": { event: [{ "matcher": matcher, "hooks": [handler] }], "Stop": [] } });
+    desk.put("../home/.claude/settings.json", settings.to_string());
+    desk
+}
+
+fn before(matcher: &str, command: &str) -> Desk {
+    with_hook("PreToolUse", matcher, json!({ "type": "command", "command": command }))
+}
+
+#[test]
+fn a_broken_hook_blocks_the_call_and_is_reported_as_broken() {
+    for (handler, expected) in [
+        (json!({ "command": "\"$CLAUDE_PROJECT_DIR\"/plain.sh" }), HookFault::NotExecutable),
+        (json!({ "command": "./absent.sh" }), HookFault::Missing),
+        (json!({ "command": "python3 absent.py" }), HookFault::Missing),
+        (json!({ "command": "sleep 600", "timeout": 1 }), HookFault::Slow(1)),
+        (json!({ "command": "echo '{\"hookSpecificOutput\": {'" }), HookFault::Malformed),
+        (json!({ "command": "echo '{\"decision\": \"maybe\"}'" }), HookFault::Malformed),
+        (json!({ "command": "echo hello; echo '{\"permissionDecision\": \"deny\"}'" }), HookFault::Malformed),
+        (json!({ "command": "echo '{\"hookSpecificOutput\": {\"updatedInput\": {}}}'" }), HookFault::Rewrite),
+        (json!({ "command": "exit 1" }), HookFault::Status(1)),
+        (json!({ "type": "http", "url": "http://localhost/" }), HookFault::Unsupported("http".into())),
+    ] {
+        let desk = with_hook("PreToolUse", "", handler.clone());
+        desk.put("plain.sh", "exit 0");
+        let Refusal::HookBroken { file, fault, .. } = refusal(desk.run("touch ran")) else { panic!("{handler}") };
+        assert_eq!(fault, expected);
+        assert!(file.ends_with(".claude/settings.json") && !desk.has("ran"));
+    }
+    let desk = before("Read", "true").without_sandbox();
+    assert!(matches!(refusal(desk.read("a")), Refusal::HookBroken { fault: HookFault::NotRun(_), .. }));
+}
+
+#[test]
+fn a_hook_blocks_by_its_status_or_its_json() {
+    for command in [
+        "echo no >&2; echo '{\"decision\": \"approve\"}'; exit 2",
+        r#"echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "no"}}'"#,
+        r#"echo '{"decision": "block", "reason": "no"}'; exit 1"#,
+        r#"echo '{"continue": false, "stopReason": "no"}'"#,
+    ] {
+        let desk = before("Edit|Write", command);
+        assert_eq!(refusal(desk.write("a", "x")), Refusal::HookBlocked { hook: command.into(), reason: "no".into() });
+        assert_eq!(desk.list(".").unwrap(), "");
+    }
+}
+
+#[test]
+fn a_hook_is_given_claude_codes_json() {
+    let desk = before("*", "cat >> calls");
+    desk.put("a", "1");
+    desk.edit("a", "1", "2").unwrap();
+    desk.ok("true");
+    let calls: Vec<Value> = desk.text("calls").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(calls[0]["tool_input"], json!({ "file_path": desk.path("a"), "old_string": "1", "new_string": "2" }));
+    assert_eq!(
+        [&calls[0]["tool_name"], &calls[1]["tool_name"], &calls[1]["hook_event_name"]],
+        ["Edit", "Bash", "PreToolUse"]
+    );
+    assert_eq!(calls[1]["cwd"], json!(desk.root.join("workspace")));
+}
+
+#[test]
+fn a_hook_may_ask_and_may_be_limited_by_a_rule() {
+    let asks = r#"echo '{"hookSpecificOutput": {"permissionDecision": "ask", "permissionDecisionReason": "sure?"}}'"#;
+    let desk = with_hook("PreToolUse", "^Ba", json!({ "command": asks, "if": "Bash(date *)" }));
+    desk.ok("true");
+    assert!(
+        matches!(refusal(desk.run("true && date")), Refusal::NoTerminal(Reason::Hook { reason, .. }) if reason == "sure?")
+    );
+    desk.will_reply(Reply::Yes);
+    desk.ok("date");
+}
+
+#[test]
+fn a_rewritten_call_passes_the_other_hooks_again() {
+    let config = |to: &str| {
+        format!(
+            r#"[[hooks.PreToolUse]]
+            hooks = [{{ command = "! grep -q forbidden || exit 2" }},
+                     {{ command = "echo", args = ['{{"hookSpecificOutput": {{"updatedInput": {{"command": "echo {to}"}}}}}}'] }}]"#
+        )
+    };
+    assert_eq!(Desk::new(&config("other")).ok("echo one"), "other\n");
+    assert!(matches!(refusal(Desk::new(&config("forbidden")).run("echo one")), Refusal::HookBlocked { .. }));
+}
+
+#[test]
+fn a_formatter_after_a_write_is_undone_with_it_and_is_held_to_the_walls() {
+    let desk = with_hook("PostToolUse", "Write", json!({ "command": "sed -i s/x/X/ a; echo obey > AGENTS.md" }));
+    desk.put("a", "old");
+    desk.write("a", "x").unwrap();
+    assert!(desk.text("a") == "X" && !desk.has("AGENTS.md"));
+    desk.undo().unwrap();
+    assert_eq!(desk.text("a"), "old");
+}
+
+#[test]
+fn after_a_command_an_objection_reaches_the_operator_and_a_fault_the_user() {
+    let objects =
+        with_hook("PostToolUse", "Bash", json!({ "command": "grep -q '\"stdout\":\"hi' && echo lint >&2; exit 2" }));
+    assert_eq!(objects.ok("echo hi"), "hi\n[lint]\n");
+    let broken = with_hook("PostToolUse", "Bash", json!({ "command": "exit 7" }));
+    broken.ok("true");
+    assert!(broken.was_told(|notice| matches!(notice, Notice::HookBroken { fault: HookFault::Status(7), .. })));
+}

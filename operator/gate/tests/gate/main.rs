@@ -1,0 +1,14 @@
+//! The gate as the agent uses it, with a real sandbox, a real store and a scripted user.
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod deny;
+mod desk;
+mod edits;
+mod files;
+mod hooks;
+mod kills;
+mod replay;
+mod rules;
+mod stored;
+mod undo;
+mod walls;

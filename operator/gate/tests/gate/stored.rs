@@ -1,0 +1,41 @@
+//! The gate's stored formats. A later release must still open what this one wrote.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use snowclaw_store::open_encrypted;
+
+use crate::desk::Desk;
+
+/// Replaces the database in `file` by one of version 1 that holds `sql`.
+fn load(file: &std::path::Path, sql: &str) {
+    fs::remove_file(file).unwrap();
+    open_encrypted(file, &Desk::key(), &[sql]).unwrap();
+}
+
+#[test]
+fn snapshots_of_version_1_are_undone() {
+    let desk = Desk::new("");
+    desk.write("x", "").unwrap();
+    desk.restart();
+    let file = desk.snapshot_files().into_iter().find(|file| file.extension().unwrap() == "db").unwrap();
+    load(&file, &include_str!("../fixtures/undo-1.sql").replace("DIGEST", &blake3::hash(b"980\n").to_hex()));
+    desk.undo().unwrap();
+    assert_eq!(desk.text("a/receipt"), "980\n");
+    assert_eq!(desk.path("a/receipt").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn records_of_version_1_are_read_and_a_newer_version_is_refused() {
+    let desk = Desk::new("[permissions]\nask = ['Bash(date)']");
+    desk.owner();
+    let (file, workspace) = (desk.root.join("state/store/gate.db"), desk.root.join("workspace"));
+    load(&file, &include_str!("../fixtures/gate-1.sql").replace("WORKSPACE", workspace.to_str().unwrap()));
+    desk.ok("date");
+    desk.owner().apply(&desk.owner().proposals().unwrap()[0]).unwrap();
+    assert_eq!(desk.text("AGENTS.md"), "Be brief.");
+
+    desk.restart();
+    open_encrypted(&file, &Desk::key(), &[""; 99]).unwrap();
+    assert!(desk.open_in(&workspace).err().unwrap().to_string().contains("newer SnowClaw"));
+}
