@@ -10,6 +10,7 @@ use llama_cpp_2::context::LlamaContext;
 use llama_cpp_2::context::params::LlamaContextParams;
 use llama_cpp_2::llama_batch::LlamaBatch;
 use llama_cpp_2::token::LlamaToken;
+use llama_cpp_sys_2::{LLAMA_FLASH_ATTN_TYPE_AUTO, LLAMA_FLASH_ATTN_TYPE_DISABLED};
 
 pub(crate) use self::lanes::Lanes;
 use crate::model::Weights;
@@ -55,11 +56,14 @@ impl Session {
             Job::Answer | Job::AnswerEach { .. } => 3072,
         };
         let window = model.settings.window.map_or(usual, |window| window.0).min(weights.llama.n_ctx_train());
-        // Ctrl-C is noticed between batches, so a batch should take about a second at most.
-        let batch = match weights.llama.n_params() {
-            _ if backend.supports_gpu_offload() && model.settings.gpu_layers != Some(0) => 512,
-            ..500_000_000 => 256,
-            _ => 64,
+        // Ctrl-C is noticed between batches, so a batch should take about a second at most. On a processor, flash
+        // attention makes a small model write up to a third slower and read no faster.
+        let (batch, flash_attention) = match weights.llama.n_params() {
+            _ if backend.supports_gpu_offload() && model.settings.gpu_layers != Some(0) => {
+                (512, LLAMA_FLASH_ATTN_TYPE_AUTO)
+            }
+            ..500_000_000 => (256, LLAMA_FLASH_ATTN_TYPE_DISABLED),
+            _ => (64, LLAMA_FLASH_ATTN_TYPE_AUTO),
         };
         let (lanes, cells) = match job {
             Job::AnswerEach { lanes, each } => {
@@ -71,6 +75,7 @@ impl Session {
             .with_n_ctx(NonZeroU32::new(cells))
             .with_n_seq_max(lanes)
             .with_kv_unified(true)
+            .with_flash_attention_policy(flash_attention)
             .with_n_batch(batch)
             .with_n_ubatch(batch)
             .with_n_threads(model.settings.threads())
