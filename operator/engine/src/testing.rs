@@ -129,7 +129,7 @@ impl Noise {
             "config.json",
             json!({
                 "model_type": "llama", "hidden_size": WIDTH, "intermediate_size": WIDTH, "num_hidden_layers": 1,
-                "num_attention_heads": 1, "num_key_value_heads": 1, "max_position_embeddings": 8192, "vocab_size": size,
+                "num_attention_heads": 1, "num_key_value_heads": 1, "max_position_embeddings": 16384, "vocab_size": size,
                 "rms_norm_eps": 1e-5, "rope_theta": 1e4, "tie_word_embeddings": false, "bos_token_id": 0, "eos_token_id": 1,
             }),
         );

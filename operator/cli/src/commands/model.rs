@@ -45,7 +45,11 @@ pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
             }
             Ok(())
         }
-        Action::List => list(home, ChosenModels::find(home, config, globals.model.as_deref()).ok().as_ref()),
+        // A wrong choice must not hide the list that would mend it.
+        Action::List => {
+            let chosen = ChosenModels::find(home, config, globals.model.as_deref());
+            list(home, chosen.inspect_err(|error| terminal::warning(format_args!("{error:#}"))).ok().as_ref())
+        }
     }
 }
 
@@ -55,7 +59,12 @@ fn list(home: &Home, chosen: Option<&ChosenModels>) -> Result<()> {
         let name = entry.file_name().to_str()?.strip_suffix(".gguf")?.to_owned();
         Known::named(&name).is_none().then(|| Located { name, path: entry.path() })
     });
-    let all: Vec<Located> = built_in.into_iter().chain(stored).chain(models::installed_elsewhere()).collect();
+    let mut all: Vec<Located> = built_in.into_iter().chain(stored).chain(models::installed_elsewhere()).collect();
+    for model in chosen.into_iter().flat_map(|chosen| [&chosen.operator, &chosen.analyst]) {
+        if !all.iter().any(|listed| listed.path == model.path) {
+            all.push(model.clone());
+        }
+    }
     let width = all.iter().map(|model| model.name.len()).max().unwrap_or(0);
     for Located { name, path } in all {
         let size = fs::metadata(&path).map_or("not pulled".to_owned(), |file| DecimalBytes(file.len()).to_string());

@@ -31,7 +31,7 @@ fn text(operator: &mut ModelOperator, tokens: &[LlamaToken]) -> String {
 fn a_note_full_of_markers_adds_no_control_token_and_is_still_read_as_written() {
     let note = MARKERS.concat();
     let noises: Vec<_> = all_templates().iter().map(|(_, source)| Noise::new(source)).collect();
-    let models = noises.iter().map(|noise| noise.model(8192)).chain([Model::starter(starter_path(), &settings(8192))]);
+    let models = noises.iter().map(|noise| noise.model(16384)).chain([Model::starter(starter_path(), &settings(8192))]);
     for mut operator in models.map(|model| model.operator()) {
         let [harmless, hostile] = ["note", &note].map(|text| prompt(&mut operator, &saturated(text)).unwrap());
         assert_eq!(markers(&mut operator, &hostile), markers(&mut operator, &harmless));
