@@ -1,0 +1,99 @@
+//! The real binary with the starter, from the start of its first process to the end of its last.
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use snowclaw_engine::Model;
+use tempfile::TempDir;
+
+use crate::rates::answer;
+use crate::{Bench, ROUNDS, large_workspace};
+
+const REQUEST: &str = "Explain the error in app.log";
+
+struct Run {
+    stdout: String,
+    seconds: f64,
+    processor_seconds: f64,
+    /// Of the largest process, with the model's mapped file.
+    megabytes: f64,
+}
+
+pub(crate) fn start(bench: &Bench) {
+    let device = device();
+    first_call(bench, &device, "one file");
+    for path in large_workspace().iter().filter(|path| path.ends_with(".rs")) {
+        let path = device.path().join("workspace").join(path);
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, "")).unwrap();
+    }
+    first_call(bench, &device, "100,000 files");
+}
+
+fn first_call(bench: &Bench, device: &TempDir, workspace: &str) {
+    let runs = (0..ROUNDS).map(|_| snowclaw(bench, device, &["exec", "--dry-run", REQUEST]));
+    let Run { seconds, processor_seconds, megabytes, .. } = fastest(runs);
+    println!(
+        "| Start to first call, {workspace} | {processor_seconds:.2} s of processor time | | {seconds:.2} s | ≤ 1.5 s |"
+    );
+    println!("| Memory at first call, {workspace} | | | {megabytes:.0} MB | ≤ 500 MB |");
+}
+
+/// The whole turn with the local analyst's answer, against only reading the log.
+///
+/// No window of the starter's holds the log, so the peer reads it in parts, which is faster than reading it at once.
+pub(crate) fn long_log(bench: &Bench) {
+    let device = device();
+    let turn = fastest((0..3).map(|_| snowclaw(bench, &device, &["exec", "--json", REQUEST])));
+    assert!(turn.stdout.contains(r#""attach":["app.log"]"#), "the analyst was not asked:\n{}", turn.stdout);
+
+    let (mut analyst, log) = (Model::new(bench.starter(), &bench.settings()).analyst(), log());
+    let lines: Vec<&str> = log.lines().collect();
+    let parts: Vec<_> = lines.chunks(40).map(|part| answer(&mut analyst, &part.join("\n"), 1)).collect();
+    let tokens: usize = parts.iter().map(|part| part.tokens).sum();
+    // All of it at the rate of its fastest whole part.
+    let pace = parts[..parts.len() - 1].iter().map(|part| part.seconds / part.tokens as f64).fold(f64::MAX, f64::min);
+    let (ours, theirs) = (turn.seconds, pace * tokens as f64);
+    println!("| A 100 KB log | {ours:.1} s | {theirs:.0} s for {tokens} tokens | {:.0}× | ≥ 20× |", theirs / ours);
+}
+
+/// A server's log with one failure in it.
+fn log() -> String {
+    let line = |n: usize| {
+        let (id, route) = (n * 2_654_435_761 % 0xFFFFF, ["orders", "users", "cart", "search", "health"][n * n % 7 % 5]);
+        let event = match n {
+            900 => "ERROR could not save the order: no space left on device (/var/lib/shop)".to_owned(),
+            _ if n.is_multiple_of(40) => format!("INFO cache refreshed with {} entries", id % 900),
+            _ => format!("INFO request {id:05x} GET /api/{route} answered 200 in {} ms", id % 90),
+        };
+        format!("2026-03-14 09:{:02}:{:02} {event}\n", n / 60, n % 60)
+    };
+    let log: String = (0..2000).map(line).collect();
+    log[..=log[..100_000].rfind('\n').unwrap()].to_owned()
+}
+
+fn device() -> TempDir {
+    let root = tempfile::tempdir().unwrap();
+    fs::create_dir(root.path().join("workspace")).unwrap();
+    fs::write(root.path().join("workspace/app.log"), log()).unwrap();
+    root
+}
+
+fn snowclaw(bench: &Bench, device: &TempDir, arguments: &[&str]) -> Run {
+    let figures = device.path().join("figures");
+    let mut command = Command::new("time");
+    command.args(["--format", "%e %U %S %M", "--output"]).arg(&figures);
+    command.arg(&bench.snowclaw).args(["--model", "starter"]).args(arguments);
+    command.env("SNOWCLAW_HOME", device.path().join("home")).env("SNOWCLAW_MODELS", &bench.models);
+    command.env("SNOWCLAW_THREADS", bench.threads.to_string()).current_dir(device.path().join("workspace"));
+    let output = command.stdin(Stdio::null()).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+
+    let figures: Vec<f64> = fs::read_to_string(figures).unwrap().split_whitespace().flat_map(str::parse).collect();
+    let [seconds, user, system, kibibytes] = figures[..] else { panic!("GNU time gave {figures:?}") };
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    Run { stdout, seconds, processor_seconds: user + system, megabytes: kibibytes * 1024e-6 }
+}
+
+fn fastest(runs: impl Iterator<Item = Run>) -> Run {
+    runs.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).unwrap()
+}
