@@ -4,6 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use snowclaw_envelope::Endpoint;
+use unicode_normalization::UnicodeNormalization;
 use url::Host;
 
 use crate::{bundle::GatewayKey, token::Challenge};
@@ -84,9 +85,9 @@ impl FromStr for Name {
     type Err = &'static str;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let name = name.trim();
-        let is_plain = name.chars().all(|c| c.is_alphanumeric() || " \u{3000}-_.'・".contains(c));
-        let name = (is_plain && (1..=40).contains(&name.chars().count())).then(|| Self(name.to_owned()));
+        let name: String = name.trim().nfkc().collect();
+        let is_plain = name.chars().all(|c| c.is_alphanumeric() || " -_.'・".contains(c));
+        let name = (is_plain && (1..=40).contains(&name.chars().count())).then_some(Self(name));
         name.ok_or("a name is 1 to 40 letters, digits, spaces, hyphens and full stops")
     }
 }

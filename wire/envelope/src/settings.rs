@@ -50,6 +50,8 @@ pub fn parse<T: DeserializeOwned>(file: &Path, text: &str) -> Result<T, Settings
         let key = text.lines().nth(index).and_then(|line| line.split_once('=')).map(|(key, _)| key.trim());
         // A missing key is reported at its table, whose first line belongs to some other key.
         let key = key.filter(|_| !error.message().starts_with("missing field"));
+        // A line of PEM has an equals sign too.
+        let key = key.filter(|key| key.bytes().all(|byte| byte.is_ascii_lowercase() || b"_-".contains(&byte)));
         SettingsError::Invalid {
             file: file.to_owned(),
             line: index + 1,

@@ -26,6 +26,11 @@ fn a_profile_of_the_first_version_is_read_and_written_back() {
 }
 
 #[test]
+fn a_name_is_the_same_however_its_accents_and_spaces_were_typed() {
+    assert_eq!(profile(&PROFILE.replace("Example", "Cafe\u{301}\u{a0}ｶﾞｲﾄﾞ")).unwrap().name.to_string(), "Café ガイド");
+}
+
+#[test]
 fn roles_that_share_a_host_or_a_registrable_domain_are_in_the_same_hands() {
     let shared = |relay: &str, gateway: &str| {
         let text = PROFILE.replace("https://relay.example", relay).replace("https://gateway.example", gateway);
