@@ -59,7 +59,7 @@ fn no_two_services_together_get_a_client_to_seal_to_a_key_of_its_own() {
 }
 
 #[test]
-fn when_all_three_vouch_for_a_marked_key_the_request_carries_the_mark() {
+fn control_when_all_three_vouch_for_a_marked_key_the_request_carries_the_mark() {
     let (_provider, network) = network();
     assert_eq!(offer(&network, marked(&network, &gateways_identity(&network)), true).1, [MARK]);
 }
@@ -88,7 +88,7 @@ fn the_relay_serves_everyone_one_copy_whatever_the_gateway_does() {
 }
 
 #[test]
-fn without_the_relays_copy_a_gateway_gives_each_client_its_own() {
+fn control_without_the_relays_copy_a_gateway_gives_each_client_its_own() {
     assert_eq!(bundles_seen(false), 3);
 }
 

@@ -74,7 +74,7 @@ fn gateways_that_share_postgresql_answer_a_token_once_and_refuse_while_it_is_dow
 }
 
 #[test]
-fn gateways_that_each_keep_their_own_spent_set_answer_a_token_twice() {
+fn control_gateways_that_each_keep_their_own_spent_set_answer_a_token_twice() {
     let (provider, network) = network();
     let mut replica = network.gateway.replica();
     replica.start();

@@ -67,7 +67,7 @@ fn the_issuers_whole_record_matches_no_spent_token() {
 }
 
 #[test]
-fn with_no_blind_or_with_one_blind_for_all_the_issuer_matches_every_token() {
+fn control_with_no_blind_or_with_one_blind_for_all_the_issuer_matches_every_token() {
     let (_provider, network) = network();
     for blind in [[vec![0; 255], vec![1]].concat(), vec![0x55; 256]] {
         let issuer = Tap::watching(&network.issuer);
