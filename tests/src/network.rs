@@ -166,9 +166,7 @@ impl Service {
 
     /// Runs one of its commands to the end.
     pub fn run(&self, arguments: &[&str]) -> Run {
-        let output = self.command(arguments).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        self.command(arguments).output().unwrap().into()
     }
 
     /// Starts `serve`, and waits until it is healthy.
@@ -230,7 +228,6 @@ impl Service {
         if let Some(trust) = trust {
             command.args(["--certificate", "fullchain.pem", "--private-key", "privkey.pem", "--trust"]).arg(trust);
         }
-        let output = command.args(arguments).current_dir(&self.dir).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Run::from(command.args(arguments).current_dir(&self.dir).output().unwrap()).with_status(0);
     }
 }

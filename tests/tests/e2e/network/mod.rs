@@ -10,6 +10,7 @@ mod providers;
 mod rig;
 mod rotation;
 mod same_keys;
+mod solo;
 mod spending;
 mod unlinkable;
 mod vectors;
