@@ -5,6 +5,7 @@
 //! no agent links, and which runs the same [`proof`] on the real data.
 
 pub mod change;
+pub mod pace;
 pub mod proof;
 mod queue;
 pub mod schema;

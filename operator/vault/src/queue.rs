@@ -187,6 +187,9 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// The length of an id.
+    pub const ID_DIGITS: usize = 12;
+
     /// A row that is not what its id says was not staged by [`Queue`], and is no entry.
     fn from_row(row: &Row<'_>) -> rusqlite::Result<Option<Self>> {
         let text = |index: usize| row.get::<_, String>(index);
@@ -244,5 +247,5 @@ pub enum QueueError {
 
 fn entry_id(kind: Kind, script: &Script, origin: &str) -> String {
     let named = format!("{} {} {} {origin}", kind.name(), script.day(), script.digest());
-    hex::encode(&Sha256::digest(named)[..6])
+    hex::encode(&Sha256::digest(named)[..Entry::ID_DIGITS / 2])
 }

@@ -100,6 +100,8 @@ pub enum Problem {
     Sql(String),
     #[error("nothing fills in a parameter such as ? or :name; write the value itself")]
     Parameter,
+    #[error("{}", OneLine(.0))]
+    ColumnExists(String),
     #[error("a staged file holds only SELECT, INSERT and UPDATE statements")]
     Unsupported,
     #[error("the function {}() reaches beyond the records", OneLine(.0))]
@@ -153,7 +155,7 @@ pub enum Problem {
 impl Problem {
     fn rule(&self) -> &'static str {
         match self {
-            Self::NotText | Self::Sql(_) | Self::Parameter | Self::Unsupported => "valid-sql",
+            Self::NotText | Self::Sql(_) | Self::ColumnExists(_) | Self::Parameter | Self::Unsupported => "valid-sql",
             Self::UnknownName(_) | Self::ClosedTable(_) | Self::ReservedName(_) => "real-names",
             Self::Pragma(_) | Self::Attachment | Self::Function(_) => "no-key-or-pragma",
             Self::NoGuard | Self::Raise => "guard-first",

@@ -133,7 +133,7 @@ fn judge_second_run(
             // A run that its guard stops is rolled back whole.
             Problem::GuardFalse(_) => Ok(()),
             // SQLite has no `ADD COLUMN IF NOT EXISTS`.
-            Problem::Sql(message) if message.starts_with("duplicate column name") => Ok(()),
+            Problem::ColumnExists(_) => Ok(()),
             Problem::Constraint(_) | Problem::Replacement(_) if guard_might_stop => Ok(()),
             Problem::Constraint(_) | Problem::Sql(_) | Problem::UnknownName(_) => {
                 Err(failure.map(Problem::SecondRunFailed).into())

@@ -261,6 +261,7 @@ impl From<rusqlite::Error> for Stop {
             ErrorCode::OutOfMemory => Problem::Limit(Limit::Memory),
             // SQLite has one code for all of these. The verdict is its own; its wording only picks the advice.
             ErrorCode::Unknown if message.starts_with("RAISE()") => Problem::Raise,
+            ErrorCode::Unknown if message.starts_with("duplicate column name") => Problem::ColumnExists(message),
             ErrorCode::Unknown if message.contains("generated column") => Problem::Constraint(message),
             ErrorCode::Unknown if message.starts_with("no such ") || message.contains(" has no column named ") => {
                 Problem::UnknownName(message)

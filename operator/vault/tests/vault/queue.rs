@@ -81,3 +81,15 @@ fn files_are_validated_against_the_published_schema() {
     queue.publish_schema(&text).unwrap();
     assert_eq!(queue.stage(&sql, "chat").unwrap().unproved, None);
 }
+
+#[test]
+fn a_queue_of_format_1_keeps_its_entries_and_their_ids() {
+    let folder = TempDir::new().unwrap();
+    std::fs::write(folder.path().join("staged.db"), include_bytes!("../fixtures/staged-1.db")).unwrap();
+    let queue = Queue::open(folder.path(), &StoreKey::from_hex(&"0".repeat(64)).unwrap()).unwrap();
+
+    let [entry] = &queue.pending().unwrap()[..] else { panic!("an entry was lost") };
+    assert_eq!((entry.kind, entry.origin.as_str()), (Kind::Change, "import of people.csv"));
+    assert!(entry.script.text().contains("'Hana'"));
+    assert_eq!(queue.take_answers("chat").unwrap()[0].csv, "n\n1\n");
+}

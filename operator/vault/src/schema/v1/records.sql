@@ -234,9 +234,14 @@ LEFT JOIN balances b ON b.account_id = a.id AND b.day = (SELECT max(day) FROM ba
 
 CREATE VIEW net_worth AS
 -- Sums take in every account but the closed ones, and never add two currencies.
-SELECT currency, sum(amount_minor) AS amount_minor, count(*) AS accounts, count(*) - count(day) AS without_balance,
-  min(day) AS oldest_balance
-FROM account_balances WHERE status <> 'closed' GROUP BY currency;
+SELECT currency, CASE WHEN amount_minor IS NOT NULL THEN rtrim(format('%s%d.%s', iif(amount_minor < 0, '-', ''),
+    abs(amount_minor) / whole, substr(abs(amount_minor) % whole + whole, 2)), '.') END AS amount,
+  amount_minor, accounts, without_balance, oldest_balance
+FROM (
+  SELECT currency, sum(amount_minor) AS amount_minor, count(*) AS accounts, count(*) - count(day) AS without_balance,
+    min(day) AS oldest_balance, CAST(format('1%.*s', decimals, '000000000') AS INTEGER) AS whole
+  FROM account_balances JOIN currencies ON code = currency WHERE status <> 'closed' GROUP BY currency
+);
 
 CREATE VIEW cash_flow AS
 SELECT substr(t.day, 1, 7) AS month, a.currency, sum(max(t.amount_minor, 0)) AS in_minor,
