@@ -1,0 +1,25 @@
+//! The owner's side of the vault: all that takes the passphrase.
+//!
+//! Only the `snowclaw vault` command uses this crate. Agents link `snowclaw-vault`, which cannot open the vault.
+
+mod apply;
+mod cipher;
+pub mod entry;
+mod error;
+mod goals;
+mod history;
+pub mod output;
+mod passphrase;
+mod replace;
+mod revert;
+mod review;
+mod search;
+mod vault;
+mod words;
+
+pub use apply::{Plan, Uncommitted};
+pub use error::VaultError;
+pub use passphrase::{Passphrase, PassphraseError};
+pub use replace::{Restoration, encrypt, rekey};
+pub use search::Found;
+pub use vault::Vault;
