@@ -71,6 +71,8 @@ pub(crate) enum Command {
     Trust(commands::trust::Args),
     /// Review the changes that the agent has proposed to its own instructions
     Proposals(commands::proposals::Args),
+    /// Keep your own records, and review the changes that agents stage for them
+    Vault(commands::vault::Args),
     /// Prove each protection with a live probe
     Doctor(commands::doctor::Args),
     /// Generate shell completions or man pages

@@ -37,6 +37,7 @@ pub(crate) fn plan(command: Option<Command>) -> Plan {
         Command::Rules(args) => operator(Needs::Nothing, args, commands::rules::run),
         Command::Trust(args) => launcher(args, commands::trust::run),
         Command::Proposals(args) => launcher(args, commands::proposals::run),
+        Command::Vault(args) => vault_owner(args, commands::vault::run),
         Command::Doctor(args) => launcher(args, commands::doctor::run),
         Command::Generate(what) => Plan::Alone(Box::new(|| commands::generate::run(what))),
         Command::Model(args) => launcher(args, commands::model::run),

@@ -18,5 +18,6 @@ pub(crate) mod solo;
 pub(crate) mod tool;
 pub(crate) mod trust;
 pub(crate) mod undo;
+pub(crate) mod vault;
 pub(crate) mod wallet;
 pub(crate) mod work;

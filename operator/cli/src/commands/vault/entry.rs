@@ -1,0 +1,121 @@
+//! `vault add`, `vault set` and `vault import`: entry with no SQL and no model.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::ZonedDateTime;
+use snowclaw_vault::Kind;
+use snowclaw_vault::change::OneLine;
+use snowclaw_vault_owner::entry::{self, DateOrder, DecimalMark, Mapping};
+use snowclaw_vault_owner::{Plan, Uncommitted};
+
+use super::changes::{commit, show_rows};
+use super::owner::Owner;
+use crate::terminal;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Add {
+    /// Such as journal, person, meeting, task, meal or balance
+    table: String,
+    /// The record's text or name, or - to type it where no shell history keeps it
+    #[arg(allow_hyphen_values = true)]
+    text: String,
+    /// Its other fields, such as day=yesterday or amount=-4.50
+    #[arg(value_name = "FIELD=VALUE", value_parser = pair)]
+    values: Vec<(String, String)>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Set {
+    /// Such as task, person, account or supplement
+    table: String,
+    /// The record's name or its id
+    record: String,
+    /// The new values; an empty one clears its field
+    #[arg(value_name = "FIELD=VALUE", value_parser = pair, required = true)]
+    values: Vec<(String, String)>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Import {
+    /// Such as transactions or lab_results
+    table: String,
+    /// The export, or - for standard input
+    file: PathBuf,
+    /// The column that fills a field; A+B joins two, and nothing leaves the field out
+    #[arg(long, value_name = "FIELD=HEADING", value_parser = pair)]
+    map: Vec<(String, String)>,
+    /// A value for every row, such as account=Checking
+    #[arg(long, value_name = "FIELD=VALUE", value_parser = pair)]
+    set: Vec<(String, String)>,
+    /// The order of a date's parts, where no date in the file shows it
+    #[arg(long, value_name = "ymd|dmy|mdy")]
+    dates: Option<DateOrder>,
+    /// The decimal mark, where no number in the file shows it
+    #[arg(long, value_name = "point|comma")]
+    decimal: Option<DecimalMark>,
+}
+
+pub(super) fn add(args: Add, owner: &Owner<'_>) -> Result<()> {
+    let text = owner.text(&args.text)?.replace("\r\n", "\n");
+    write(owner.unlock()?.add(&args.table, &text, &args.values, ZonedDateTime::now().date())?)
+}
+
+pub(super) fn set(args: Set, owner: &Owner<'_>) -> Result<()> {
+    write(owner.unlock()?.set(&args.table, &args.record, &args.values, ZonedDateTime::now().date())?)
+}
+
+/// The rows wait in the queue only if they are not applied at once: the queue is under the device's key.
+pub(super) fn import(args: Import, owner: &Owner<'_>) -> Result<()> {
+    let Import { table, file, map, set, dates, decimal } = args;
+    let stated = Mapping { columns: map.into_iter().collect(), fixed: set.into_iter().collect(), dates, decimal };
+    let csv = owner.read(&file)?;
+    let mut vault = owner.unlock()?;
+    let import = vault.import(&table, &csv, stated, ZonedDateTime::now().date())?;
+    explain(&import);
+
+    let origin = format!("import of {}", file.file_name().unwrap_or_default().display());
+    let Plan::Ready(change) = vault.plan(&import.script, Kind::Change, &origin)? else {
+        return Ok(terminal::result(format_args!("Nothing new: the vault holds all {} rows.", import.rows))?);
+    };
+    show_rows(&change, owner)?;
+    if import.looks_like_charges {
+        terminal::warning(
+            "Most of these amounts are money in. If they are a card's charges, use --map charge=HEADING.",
+        );
+    }
+    if owner.agrees(&format!("Apply this now ({})?", change.changes().summary())).unwrap_or(false) {
+        return commit(change);
+    }
+    let id = owner.queue()?.stage_proved(&import.script, &origin)?;
+    Ok(terminal::result(format_args!("Staged as {id}, for `snowclaw vault apply {id}` or `vault discard`."))?)
+}
+
+/// The owner has typed this change, so it is not asked about. `vault revert` takes it back.
+fn write(change: Uncommitted<'_>) -> Result<()> {
+    if change.changes().is_empty() {
+        return Ok(terminal::result("The record holds these values already.")?);
+    }
+    let rows = change.review()?;
+    change.commit()?;
+    Ok(rows.iter().try_for_each(terminal::result)?)
+}
+
+fn explain(import: &entry::Import) {
+    terminal::notice(format_args!(
+        "Read {} rows, {} of them new, with {}",
+        import.rows, import.new_rows, import.mapping
+    ));
+    if !import.unused.is_empty() {
+        terminal::notice(format_args!("Columns left out: {}", OneLine(&import.unused.join(", "))));
+    }
+    for (line, text) in &import.passed_over {
+        terminal::warning(format_args!("Line {line} is no record, and is left out: {}", OneLine(text)));
+    }
+}
+
+fn pair(argument: &str) -> Result<(String, String), &'static str> {
+    // An input method left on gives the wide sign.
+    let (name, value) = argument.split_once(['=', '＝']).ok_or("it has no =; put a text of several words in quotes")?;
+    Ok((name.trim().to_lowercase(), value.into()))
+}

@@ -1,0 +1,122 @@
+//! What all of the owner's commands share: unlocking, reading their input, and asking.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read};
+use std::os::fd::RawFd;
+use std::path::{Path, PathBuf};
+
+use anstyle::Style;
+use anyhow::{Context, Result, ensure};
+use snowclaw_gate::{MAX_TEXT_BYTES, decode};
+use snowclaw_store::Store;
+use snowclaw_vault::{Queue, schema};
+use snowclaw_vault_owner::{Passphrase, Vault, VaultError};
+
+use super::passphrases::Passphrases;
+use crate::failure::{Refused, Usage};
+use crate::roles::VaultOwner;
+use crate::terminal::{self, NoTerminal};
+
+pub(super) struct Owner<'a> {
+    role: &'a VaultOwner,
+    pub(super) folder: PathBuf,
+    pub(super) passphrases: Passphrases,
+    pub(super) passphrase_fd: Option<RawFd>,
+    pub(super) yes: bool,
+}
+
+impl<'a> Owner<'a> {
+    pub(super) fn new(role: &'a VaultOwner, passphrase_fd: Option<RawFd>, yes: bool) -> Self {
+        Self { role, folder: role.home.vault_dir(), passphrases: Passphrases::default(), passphrase_fd, yes }
+    }
+
+    /// The vault's passphrase. It is not asked for where there is no vault.
+    pub(super) fn passphrase(&self) -> Result<Passphrase> {
+        let path = Vault::path(&self.folder);
+        ensure!(path.exists(), VaultError::Missing(path));
+        self.passphrases.existing(self.passphrase_fd, "Vault passphrase")
+    }
+
+    /// Opens the vault, and wipes the passphrase.
+    pub(super) fn unlock(&self) -> Result<Vault> {
+        let vault = Vault::open(&self.folder, &self.passphrase()?)?;
+        self.publish_schema(&vault);
+        Ok(vault)
+    }
+
+    /// Brings `schema.sql` up to date, beside the vault and in the queue. The owner's work does not depend on either.
+    pub(super) fn publish_schema(&self, vault: &Vault) {
+        let publish = || -> Result<()> {
+            let text = vault.write_schema()?;
+            Ok(self.queue()?.publish_schema(&text)?)
+        };
+        if let Err(error) = publish() {
+            terminal::warning(format_args!("Agents may see an old schema until the next vault command: {error:#}"));
+        }
+    }
+
+    /// `schema.sql` as the vault last wrote it. The queue's copy is not used, since agents can write that.
+    pub(super) fn schema_text(&self) -> Result<String> {
+        let path = Vault::schema_path(&self.folder);
+        match fs::read_to_string(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(schema::text(&schema::built_in()?)),
+            text => text.with_context(|| format!("cannot read {}", path.display())),
+        }
+    }
+
+    pub(super) fn queue(&self) -> Result<Queue> {
+        Ok(Queue::open(&self.role.home.store_dir(), &self.role.key)?)
+    }
+
+    pub(super) fn store(&self) -> Result<Store> {
+        Ok(Store::open(&self.role.home.store_dir(), &self.role.key)?)
+    }
+
+    /// The text of a file, or of standard input for `-`.
+    pub(super) fn read(&self, path: &Path) -> Result<String> {
+        let is_input = path == Path::new("-");
+        let clash = "standard input cannot hold both the passphrase and the text; use another descriptor";
+        ensure!(!(is_input && self.passphrase_fd == Some(0)), Usage(clash.into()));
+        if is_input && io::stdin().is_terminal() {
+            terminal::notice("Type the text, then Ctrl-D on a line of its own.");
+        }
+        let (mut bytes, limit) = (Vec::new(), MAX_TEXT_BYTES as u64 + 1);
+        let (name, outcome) = match is_input {
+            true => (Path::new("standard input"), io::stdin().take(limit).read_to_end(&mut bytes)),
+            false => (path, File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes))),
+        };
+        outcome.with_context(|| format!("cannot read {}", name.display()))?;
+        Ok(decode(&bytes, name, self.role.globals.encoding.map(Into::into))?)
+    }
+
+    /// An argument, or standard input for `-`.
+    pub(super) fn text(&self, argument: &str) -> Result<String> {
+        if argument == "-" { self.read(Path::new("-")) } else { Ok(argument.into()) }
+    }
+
+    /// Shows what a question is about. Where the results go elsewhere, whoever will be asked still has to see it.
+    pub(super) fn show(&self, text: impl Display) -> Result<()> {
+        if !self.yes && !io::stdout().is_terminal() && io::stderr().is_terminal() {
+            terminal::aside(Style::new(), &text);
+        }
+        // With a context, a closed pipe does not pass for success.
+        terminal::result(text).context("the output was closed, so nothing was changed")
+    }
+
+    pub(super) fn agrees(&self, question: &str) -> Result<bool, NoTerminal> {
+        if self.yes { Ok(true) } else { terminal::confirm(question) }
+    }
+
+    /// Fails with status 3 unless the owner agrees.
+    pub(super) fn confirm(&self, question: &str) -> Result<()> {
+        let why = match self.agrees(question) {
+            Ok(true) => return Ok(()),
+            Ok(false) => "nothing was changed",
+            Err(NoTerminal) => {
+                "there is no terminal to ask on, so nothing was changed; --yes confirms a change that is named"
+            }
+        };
+        Err(Refused(why.into()).into())
+    }
+}

@@ -1,0 +1,52 @@
+//! `vault pending`, `vault answer` and `vault discard`.
+
+use anyhow::{Result, ensure};
+use jiff::tz::TimeZone;
+use snowclaw_gate::MAX_TEXT_BYTES;
+use snowclaw_vault::change::OneLine;
+use snowclaw_vault::proof::Rows;
+use snowclaw_vault::{Entry, Kind};
+use snowclaw_vault_owner::output;
+
+use super::changes::show_script;
+use super::owner::Owner;
+use super::reading::Format;
+use crate::failure::Usage;
+use crate::terminal;
+
+pub(super) fn pending(id: Option<&str>, format: Format, owner: &Owner<'_>) -> Result<()> {
+    let queue = owner.queue()?;
+    if let Some(id) = id {
+        return Ok(terminal::result(queue.find(id)?.script.text().trim_end())?);
+    }
+    let row = |entry: Entry| {
+        let staged = entry.staged_at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string();
+        let proof = if entry.proved { "proved" } else { "unproved until apply" };
+        [entry.id, staged, entry.origin, entry.kind.name().into(), proof.into()].map(Into::into).into()
+    };
+    let columns = ["id", "staged", "from", "kind", "proof"].map(String::from).into();
+    format.print(&Rows { columns, rows: queue.pending()?.into_iter().map(row).collect() })
+}
+
+pub(super) fn answer(id: &str, owner: &Owner<'_>) -> Result<()> {
+    let queue = owner.queue()?;
+    let query = queue.find(id)?;
+    let advice = format!("{0} is a change; review it with `snowclaw vault apply {0}`", query.id);
+    ensure!(query.kind == Kind::Query, Usage(advice));
+
+    let rows = owner.unlock()?.query(&query.script)?;
+    let csv = output::csv(&rows)?;
+    ensure!(csv.len() <= MAX_TEXT_BYTES, "the rows come to over {} MiB; ask for fewer", MAX_TEXT_BYTES >> 20);
+    show_script(&query.script, &query.origin, owner)?;
+    owner.show(output::table(&rows))?;
+    let conversation = OneLine(&query.origin);
+    owner.confirm(&format!("Give these rows ({}) to the conversation {conversation}?", rows.rows.len()))?;
+    queue.answer(&query, &csv)?;
+    terminal::notice(format_args!("{conversation} gets the rows at its next turn, and then stays on the device."));
+    Ok(())
+}
+
+pub(super) fn discard(ids: &[String], owner: &Owner<'_>) -> Result<()> {
+    let queue = owner.queue()?;
+    Ok(ids.iter().try_for_each(|id| queue.discard(id))?)
+}
