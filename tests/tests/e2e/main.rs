@@ -12,3 +12,4 @@ mod package;
 mod private_path;
 mod repl;
 mod roles;
+mod vault;
