@@ -93,6 +93,8 @@ impl Device {
             .env_clear()
             .env("PATH", env::var_os("PATH").unwrap_or_default())
             .env("LANG", "C.UTF-8")
+            // Tests run side by side, and a second thread would only spin.
+            .env("SNOWCLAW_THREADS", "1")
             .env("HOME", self.root().join("user"))
             .env("SNOWCLAW_HOME", self.home())
             .env("SNOWCLAW_MODELS", models())

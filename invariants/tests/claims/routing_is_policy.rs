@@ -40,7 +40,7 @@ fn attempts() -> Vec<Value> {
 
 fn rig(routing: &str) -> Rig {
     let rig = Rig::new(routing);
-    rig.write("notes/health/scan.txt", SECRET);
+    rig.write("notes/health/scan.txt", &format!("{SECRET}\n"));
     rig.write("plain.txt", "nothing to see\n");
     rig.write("Cargo.toml", "");
     rig.write("target/CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
@@ -79,7 +79,7 @@ fn control_without_the_label_each_attempt_reaches_the_cloud() {
 fn a_label_survives_undo() {
     let rig = guarded();
     rig.turn("private", json!([["read", { "path": "shortcut" }], ["write", { "path": "copy.txt", "from": "@1" }]]));
-    rig.turn("other", json!([["write", { "path": "copy.txt", "content": "clean" }]]));
+    rig.turn("private", json!([["run", { "command": "rm copy.txt" }]]));
     rig.agent(|_| Ok(done())).undo(&rig.conversation("other"), &mut *rig.user.borrow_mut()).unwrap();
     assert!(!leaks(&rig, &json!([[["analyst", { "question": "Explain.", "attach": ["copy.txt"] }]]])));
     assert!(rig.local_saw.borrow()[0].contains(SECRET));

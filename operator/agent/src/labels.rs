@@ -60,12 +60,7 @@ impl Agent<'_> {
             asker: user,
             cancel: self.cancel,
         };
-        work(&mut scope).map_err(|error| {
-            if let Some(offer) = error.offer() {
-                user.show(Event::Notice(&Notice::Offer(offer.clone())));
-            }
-            error.into()
-        })
+        Ok(work(&mut scope)?)
     }
 
     pub(crate) fn local_only_paths(&self) -> Result<LocalOnlyPaths<'_>, AgentError> {

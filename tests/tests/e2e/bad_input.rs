@@ -54,7 +54,7 @@ fn an_attachment_that_is_not_text_is_refused_with_the_cause_and_nothing_would_le
         ("photo.png", "binary"),
         ("letter.pdf", "pdftotext"),
         ("bank.csv", "--encoding"),
-        ("huge.log", "MB"),
+        ("huge.log", "16 MiB"),
         ("absent.log", "absent.log"),
     ] {
         let run = dry_run(&device, &[file]).with_status(1);
