@@ -80,6 +80,8 @@ pub(crate) enum Command {
     Generate(commands::generate::What),
     /// Download and list models
     Model(commands::model::Args),
+    /// Measure how well the model chooses its tools
+    Eval(commands::eval::Args),
     /// Post to and read BOARD.md, which agents share
     Board(commands::board::Args),
     /// Claim and release files in CURRENT_WORK.md

@@ -40,6 +40,7 @@ pub(crate) fn plan(command: Option<Command>) -> Plan {
         Command::Vault(args) => vault_owner(args, commands::vault::run),
         Command::Doctor(args) => launcher(args, commands::doctor::run),
         Command::Generate(what) => Plan::Alone(Box::new(|| commands::generate::run(what))),
+        Command::Eval(args) => operator(Needs::Scratch, args, commands::eval::run),
         Command::Model(args) => launcher(args, commands::model::run),
         Command::Board(args) => launcher(args, commands::board::run),
         Command::Work(args) => launcher(args, commands::work::run),

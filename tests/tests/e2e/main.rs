@@ -4,6 +4,7 @@
 mod bad_input;
 mod board;
 mod doctor;
+mod eval;
 mod generate;
 mod intruder;
 mod models;

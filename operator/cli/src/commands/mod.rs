@@ -5,6 +5,7 @@ pub(crate) mod board;
 pub(crate) mod claims;
 pub(crate) mod conversations;
 pub(crate) mod doctor;
+pub(crate) mod eval;
 pub(crate) mod exec;
 pub(crate) mod generate;
 pub(crate) mod labels;

@@ -1,0 +1,71 @@
+//! The starter with and without its adapter: first calls, and whole tasks with a scripted analyst.
+//!
+//! Usage: `starter_tasks STARTER.gguf`. Without the adapter, it is spoken to as any model with no tool syntax is.
+
+use std::error::Error;
+use std::sync::atomic::AtomicBool;
+
+use snowclaw_engine::{Answered, EngineError, LocalAnalyst, Model, Question, Settings};
+use snowclaw_eval::{FirstCalls, Language, Rig, Score, Tasks, Trial};
+use snowclaw_gate::process::{Launcher, Policy};
+
+const PATCH: &str =
+    "It subtracts.\n\n```diff\n--- a/add.sh\n+++ b/add.sh\n@@ -1 +1 @@\n-echo $(($1 - $2))\n+echo $(($1 + $2))\n```\n";
+const RECORD: &str = "```sql\nSELECT require(1, 'always');\nINSERT INTO people (name) SELECT 'Hana' \
+                      WHERE NOT EXISTS (SELECT 1 FROM people WHERE name = 'Hana');\n```\n";
+
+/// A good analyst for these tasks. It can help only with what it is given.
+struct Scripted;
+
+impl LocalAnalyst for Scripted {
+    fn answer(
+        &mut self,
+        question: &Question<'_>,
+        on_text: &mut dyn FnMut(&str),
+        _: &AtomicBool,
+    ) -> Result<Answered, EngineError> {
+        let given = |part: &str| question.attachments.iter().any(|attachment| attachment.text.contains(part));
+        on_text(match () {
+            () if given("$1 - $2") => PATCH,
+            () if given("relationship_strength") => RECORD,
+            () if given("out of memory") => "The job ran out of memory.",
+            () if question.text.contains("greet") => "```sh\necho hello, world\n```\n",
+            () => "I would need to see the file.",
+        });
+        Ok(Answered { complete: true, left_out: Vec::new() })
+    }
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let file = std::env::args_os().nth(1).ok_or("name the starter's GGUF file")?;
+    let (first_calls, tasks) =
+        (FirstCalls::parse(FirstCalls::BUILT_IN)?, Tasks::parse(include_str!("starter-tasks.toml"))?);
+    let (folder, cancel, settings) = (tempfile::tempdir()?, AtomicBool::new(false), Settings::default());
+    let (workspace, scratch) = (folder.path().canonicalize()?, tempfile::tempdir()?);
+    let launcher = Launcher::in_process(Policy::new(&workspace, []))?;
+
+    for (name, model) in [("tuned", Model::starter(&file, &settings)), ("untuned", Model::new(&file, &settings))] {
+        let trials: Result<Vec<_>, _> = first_calls.trials(&mut model.operator(), &cancel).collect();
+        report(name, "first calls", &trials?);
+        let rig = Rig {
+            workspace: &workspace,
+            scratch: scratch.path(),
+            launcher: &launcher,
+            operator: &|| Box::new(model.operator()),
+            analyst: &|| Box::new(Scripted),
+            cancel: &cancel,
+        };
+        report(name, "whole tasks", &tasks.trials(&rig).collect::<Result<Vec<_>, _>>()?);
+    }
+    Ok(())
+}
+
+fn report(model: &str, what: &str, trials: &[Trial]) {
+    for Trial { request, calls, fault, .. } in trials {
+        if let Some(fault) = fault {
+            eprintln!("{model} missed {request:?}: {fault}: {calls:?}");
+        }
+    }
+    let [english, japanese] = Language::ALL.map(|language| Score::of(trials, language));
+    println!("{model:8} {what}: English {english}, Japanese {japanese}");
+}
