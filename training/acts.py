@@ -118,7 +118,7 @@ def read(scene: Scene) -> str:
 def search(scene: Scene) -> str:
     arguments = {"pattern": term(scene)}
     scene.found = [scene.path() for _ in range(scene.rng.choice([0, 1, 1, 1, 1, 2, 2, 3]))]
-    if scene.chance(0.65):
+    if scene.chance(0.62):
         request = scene.say("search", **arguments)
     else:
         in_file = scene.chance(0.5)

@@ -12,13 +12,13 @@ from held_out import is_held_out
 from phrasebook import ARROW, Phrasebook, fill
 from scene import Json, Scene
 
-JAPANESE = 0.35
+JAPANESE = 0.43
 SHIPPED_MEMBERS = ["career", "habits", "health", "hr", "money", "records", "researcher"]
 
 # Requests that stand alone, by weight.
 SINGLE: dict[Act, float] = {
-    a.list_files: 8, a.read: 10, a.search: 12, a.run: 5, a.run_tests: 2.5, a.build: 0.5, a.run_script: 1.5, a.shell: 8,
-    a.write: 10, a.edit: 12, a.ask_about_file: 13, a.ask: 11, a.record: 5, a.chat: 4, a.adopt: 0.7,
+    a.list_files: 10, a.read: 13, a.search: 14, a.run: 5, a.run_tests: 2.5, a.build: 0.5, a.run_script: 1.5, a.shell: 8,
+    a.write: 10, a.edit: 12, a.ask_about_file: 13, a.ask: 12, a.record: 4, a.chat: 5, a.adopt: 0.7,
 }  # fmt: skip
 # Requests that take several calls.
 SEVERAL: dict[Act, float] = {a.fix_file: 6, a.compose: 2.5, a.record: 2, a.fix_tests: 1.5, a.explain_tests: 1}
@@ -99,7 +99,7 @@ def council(scene: Scene) -> list[str]:
 
 
 def converse(scene: Scene) -> Json:
-    if scene.chance(0.25):
+    if scene.chance(0.45):
         scene.paths.update(scene.rng.sample(list(a.PROJECTS), scene.rng.choice([1, 1, 1, 2])))
     if scene.chance(0.03):
         scene.instructions = scene.draw("instructions")
@@ -125,7 +125,7 @@ def converse(scene: Scene) -> Json:
 
     # Stopping after one plain call is learnt long before choosing that call is, so most examples end there.
     steps = scene.turns[-1]["steps"]
-    if len(steps) == 2 and scene.chance(0.72 if kind < 0.68 else 0.4 if len(scene.turns) > 1 else 0):
+    if len(steps) == 2 and scene.chance(0.8 if kind < 0.68 else 0.4 if len(scene.turns) > 1 else 0):
         steps.pop()
     return {
         "transcript": {"instructions": scene.instructions, "turns": scene.turns},

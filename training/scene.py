@@ -68,7 +68,7 @@ class Scene:
         return word.capitalize() if self.chance(0.1) else word
 
     def folder(self) -> str:
-        name = self.draw("usual-folder") if self.chance(0.45) else self.word()
+        name = self.draw("usual-folder") if self.chance(0.35) else self.word(0.6)
         return f"{name}/{self.word()}" if self.chance(0.18) else name
 
     def path(self, extensions: str = "extension") -> str:
@@ -89,7 +89,8 @@ class Scene:
         self.wordings.append(wording)
         if self.chance(0.08):
             wording = mistype(wording, self.rng)
-        elif self.chance(0.12):
+        # A command such as `rm` should follow only from the words that ask for it.
+        elif section != "shell" and self.chance(0.12):
             wording = garble(wording, self.english.draw("idiom", self.rng), self.rng)
         if not whole and not self.chained:
             wording = self.polite(wording)
