@@ -7,7 +7,7 @@ use snowclaw_engine::{Handle, Preview};
 use snowclaw_store::{StoreError, Thread};
 
 use crate::advice::Advice;
-use crate::{AgentError, Conversation, Route};
+use crate::{AgentError, Conversation, Readers, Route};
 
 /// The most of an artifact that the operator is shown.
 const PREVIEW_BYTES: usize = 2000;
@@ -20,6 +20,8 @@ pub(crate) enum Origin {
     Tool { file: Option<PathBuf> },
     /// An analyst, who was shown the files at the absolute paths `attached`.
     Analyst { route: Route, attached: Vec<PathBuf>, complete: bool, has_patch: bool },
+    /// The council, which keeps its notes and its board from the operator as if an analyst had written them.
+    Paper { readers: Readers },
 }
 
 /// An artifact, by who may see it.
@@ -61,6 +63,11 @@ impl Conversation<'_> {
             Some((Origin::Analyst { route, complete, .. }, text)) => {
                 Ok(Artifact::Advice { advice: Advice::new(text, complete), route })
             }
+            Some((Origin::Paper { readers }, text)) => {
+                // A cloud answer is what no cloud question carries.
+                let route = if readers == Readers::LocalAnalyst { Route::Cloud } else { Route::Local };
+                Ok(Artifact::Advice { advice: Advice::new(text, true), route })
+            }
             None => Err(AgentError::Failed(format!("this conversation has no {handle}"))),
         }
     }
@@ -74,7 +81,7 @@ impl Conversation<'_> {
         let earlier = self.origins()?.into_iter().take_while(|(other, _)| *other <= handle);
         let attached = earlier.flat_map(|(_, origin)| match origin {
             Origin::Analyst { attached, .. } => attached,
-            Origin::Tool { .. } => Vec::new(),
+            Origin::Tool { .. } | Origin::Paper { .. } => Vec::new(),
         });
         Ok(attached.collect())
     }

@@ -4,7 +4,7 @@ use snowclaw_engine::Turn;
 use snowclaw_pseudonymizer::PseudonymMap;
 use snowclaw_store::{ConversationId, Labels, Store, StoreError, Thread};
 
-use crate::Route;
+use crate::{Route, Seat};
 
 /// A named conversation.
 #[derive(Clone, Debug)]
@@ -16,12 +16,21 @@ pub struct Conversation<'a> {
     pub route: Option<Route>,
     /// Whether the user has said yes, beforehand, to the cloud send that they are naming.
     pub send_confirmed: bool,
+    /// The part that the agent plays in it.
+    pub seat: Seat,
 }
 
 impl<'a> Conversation<'a> {
     /// Continues the conversation of this name, or starts it.
     pub fn open(store: &'a Store, name: &str) -> Result<Self, StoreError> {
-        Ok(Self { store, id: store.conversation(name)?, name: name.into(), route: None, send_confirmed: false })
+        Ok(Self {
+            store,
+            id: store.conversation(name)?,
+            name: name.into(),
+            route: None,
+            send_confirmed: false,
+            seat: Seat::default(),
+        })
     }
 
     /// The name that resumes it.

@@ -53,6 +53,7 @@ impl Agent<'_> {
         let local_only = conversation.labels()?.local_only;
         let paths = self.local_only_paths()?;
         let hidden = |path: &Path| !local_only && paths.covers(path);
+        self.gate.act_as(conversation.seat.remit());
         let mut scope = Scope {
             conversation: conversation.name(),
             hidden: &hidden,
@@ -76,7 +77,7 @@ impl Agent<'_> {
     }
 
     /// Makes the conversation local-only if `path` is. Call it before anything learnt from `path` is used.
-    pub(crate) fn label_reader(
+    pub fn label_reader(
         &self,
         conversation: &Conversation<'_>,
         user: &mut dyn User,

@@ -12,6 +12,7 @@ mod conversation;
 mod error;
 mod labels;
 mod routing;
+mod seat;
 mod tools;
 mod turn;
 mod user;
@@ -25,10 +26,13 @@ use snowclaw_pseudonymizer::Pseudonymizer;
 use snowclaw_store::Store;
 use snowclaw_vault::Queue;
 
-pub use analyst::{Answer, Ask, Cloud, CloudFailure, CloudQuery, CloudReply, Draft, Ending, Input, Network};
+pub use analyst::{
+    Answer, Ask, Cloud, CloudFailure, CloudQuery, CloudReply, Draft, Ending, Errand, Heard, Input, Matter, Network,
+};
 pub use conversation::Conversation;
 pub use error::AgentError;
 pub use routing::{Confirm, PathPattern, Policy, Reason, Route, RoutingSection};
+pub use seat::{Readers, Seat};
 pub use turn::{MAX_STEPS, TurnEnd};
 pub use user::{Event, NoTerminal, Notice, SendChoice, User};
 

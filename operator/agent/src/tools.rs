@@ -6,7 +6,7 @@ use snowclaw_engine::{Call, Outcome, Source, Tool};
 use snowclaw_gate::Plan;
 
 use crate::artifact::{Artifact, Origin, preview_both_ends, preview_start};
-use crate::{Agent, AgentError, Conversation, Event, Notice, User};
+use crate::{Agent, AgentError, Conversation, Event, Notice, Seat, User};
 
 /// The path under which the vault's schema can be read or attached. It is no file of the workspace.
 pub(crate) const VAULT_SCHEMA: &str = "vault/schema.sql";
@@ -26,8 +26,9 @@ impl Agent<'_> {
     }
 
     /// The tools that can work at all.
-    pub(crate) fn open_tools(&self) -> Vec<Tool> {
+    pub(crate) fn open_tools(&self, seat: &Seat) -> Vec<Tool> {
         use snowclaw_gate::Tool as Gated;
+        self.gate.act_as(seat.remit());
         let open = |tool: &Tool| match tool {
             Tool::List => self.gate.is_open(Gated::List),
             Tool::Read => self.gate.is_open(Gated::Read),
@@ -38,7 +39,7 @@ impl Agent<'_> {
             Tool::Analyst | Tool::Stage | Tool::Answer => true,
             Tool::Delegate | Tool::Hire | Tool::Report => false,
         };
-        Tool::ALL.into_iter().filter(open).collect()
+        Tool::ALL.into_iter().filter(|tool| open(tool) && !seat.withheld.contains(tool)).collect()
     }
 
     /// What a path or a handle names. A local-only file labels the conversation.
@@ -82,6 +83,9 @@ impl Agent<'_> {
         call: &Call,
     ) -> Result<Outcome, AgentError> {
         match call {
+            _ if conversation.seat.withheld.contains(&call.tool()) => {
+                Err(AgentError::Refused("this tool is not yours".into()))
+            }
             Call::List { path } => {
                 self.explain_hidden(conversation, user, path)?;
                 let text = self.through_gate(conversation, user, |scope| self.gate.list(path, scope))?;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::atomic::Ordering;
 
-use snowclaw_engine::{Call, EngineError, Offer, Outcome, Step, Transcript, Turn};
+use snowclaw_engine::{Call, EngineError, Handle, Offer, Outcome, Step, Transcript, Turn};
 use snowclaw_store::Thread;
 
 use crate::artifact::{Origin, preview_start};
@@ -43,13 +43,47 @@ impl Agent<'_> {
         user: &mut dyn User,
         request: &str,
     ) -> Result<TurnEnd, AgentError> {
-        self.collect_vault_rows(conversation, user)?;
-        let mut transcript = self.transcript(conversation, user, request)?;
-        let mut turn = Turn { request: request.into(), steps: Vec::new() };
+        for handle in self.collect_vault_rows(conversation)? {
+            user.show(Event::Notice(&Notice::VaultRows(handle)));
+        }
+        let transcript = self.transcript(conversation, user, request)?;
+        let turn = Turn { request: request.into(), steps: Vec::new() };
         let number = self.store.append(conversation.id, Thread::Turns, &turn)?;
+        self.go_on(conversation, user, transcript, number, turn)
+    }
+
+    /// As [`Self::take_turn`], but if the last turn was for `request`, it goes on from that turn's last step.
+    pub fn resume_turn(
+        &mut self,
+        conversation: &Conversation<'_>,
+        user: &mut dyn User,
+        request: &str,
+    ) -> Result<TurnEnd, AgentError> {
+        let mut transcript = self.transcript(conversation, user, request)?;
+        transcript.turns.pop();
+        let Some(turn) = transcript.turns.last().filter(|turn| turn.request == request).cloned() else {
+            return self.take_turn(conversation, user, request);
+        };
+        if let [steps @ .., Step { outcome: Outcome::Answered, .. }] = &turn.steps[..] {
+            return Ok(verdict(steps));
+        }
+        let number = transcript.turns.len() as u32;
+        self.go_on(conversation, user, transcript, number, turn)
+    }
+
+    /// `turn` is the last of `transcript`, and is stored under `number`.
+    fn go_on(
+        &mut self,
+        conversation: &Conversation<'_>,
+        user: &mut dyn User,
+        mut transcript: Transcript,
+        number: u32,
+        mut turn: Turn,
+    ) -> Result<TurnEnd, AgentError> {
+        let request = &turn.request.clone();
         let mut paths = self.visible_paths(conversation, request)?;
 
-        while turn.steps.len() < MAX_STEPS {
+        while turn.steps.len() < MAX_STEPS.min(conversation.seat.max_steps.unwrap_or(MAX_STEPS)) {
             let Some(call) = self.choose(conversation, &transcript, &paths)? else { return Ok(TurnEnd::NoReply) };
             if repeats(&turn.steps, &call) {
                 return Ok(TurnEnd::Repeated);
@@ -91,6 +125,7 @@ impl Agent<'_> {
         let local_only = conversation.labels()?.local_only;
         let local_only_paths = self.local_only_paths()?;
         let named = |path: &Path| path.to_str().is_some_and(|path| request.contains(path));
+        self.gate.act_as(conversation.seat.remit());
         let mut paths = self.gate.paths(&|path| !local_only && local_only_paths.covers(path) && !named(path));
         if let Err(place) = paths.binary_search_by(|path| path.as_str().cmp(VAULT_SCHEMA)) {
             paths.insert(place, VAULT_SCHEMA.into());
@@ -126,16 +161,30 @@ impl Agent<'_> {
         let handles: Vec<_> = origins.iter().map(|(handle, _)| *handle).collect();
         let with_patch = origins.iter().filter(|(_, origin)| matches!(origin, Origin::Analyst { has_patch: true, .. }));
         let patches: Vec<_> = with_patch.map(|(handle, _)| *handle).collect();
-        let offer = Offer { tools: &self.open_tools(), handles: &handles, patches: &patches, paths, members: &[] };
+        let offer = Offer {
+            tools: &self.open_tools(&conversation.seat),
+            handles: &handles,
+            patches: &patches,
+            paths,
+            members: &[],
+        };
         // After the analyst has answered, there may be nothing to add.
         let last = transcript.turns.last().and_then(|turn| turn.steps.last());
         let may_be_silent = last.is_some_and(|step| matches!(step.outcome, Outcome::Receipt { .. }));
+        self.draw(transcript, &offer, may_be_silent)
+    }
 
+    pub(crate) fn draw(
+        &mut self,
+        transcript: &Transcript,
+        offer: &Offer<'_>,
+        may_be_silent: bool,
+    ) -> Result<Option<Call>, AgentError> {
         for _ in 0..MAX_DRAWS {
             if self.cancel.load(Ordering::Relaxed) {
                 return Err(AgentError::Cancelled);
             }
-            match self.operator.next_call(transcript, &offer, self.cancel) {
+            match self.operator.next_call(transcript, offer, self.cancel) {
                 Ok(Call::Answer { text }) if text.trim().is_empty() && !may_be_silent => {}
                 Err(EngineError::Incomplete) => {}
                 other => return Ok(Some(other?)),
@@ -145,7 +194,8 @@ impl Agent<'_> {
     }
 
     /// Rows that the owner let the vault give this conversation become a finished turn with a handle.
-    fn collect_vault_rows(&self, conversation: &Conversation<'_>, user: &mut dyn User) -> Result<(), AgentError> {
+    pub fn collect_vault_rows(&self, conversation: &Conversation<'_>) -> Result<Vec<Handle>, AgentError> {
+        let mut handles = Vec::new();
         let answers =
             self.queue.take_answers(conversation.name()).map_err(|error| AgentError::Failed(error.to_string()))?;
         for answer in answers {
@@ -158,9 +208,9 @@ impl Agent<'_> {
                 Thread::Turns,
                 &Turn { request: "Read the vault's rows.".into(), steps },
             )?;
-            user.show(Event::Notice(&Notice::VaultRows(handle)));
+            handles.push(handle);
         }
-        Ok(())
+        Ok(handles)
     }
 }
 

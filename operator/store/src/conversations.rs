@@ -39,6 +39,10 @@ pub enum Thread {
     Cloud,
     /// Questions and answers in the clear, for the local analyst's follow-ups.
     Local,
+    /// The council's task that the conversation is for.
+    Task,
+    /// A member's private notes.
+    Notes,
 }
 
 impl Thread {
@@ -49,6 +53,8 @@ impl Thread {
             Self::ArtifactTexts => "artifact_texts",
             Self::Cloud => "cloud",
             Self::Local => "local",
+            Self::Task => "task",
+            Self::Notes => "notes",
         }
     }
 }

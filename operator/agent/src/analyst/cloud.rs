@@ -3,9 +3,9 @@
 use std::sync::atomic::AtomicBool;
 
 use snowclaw_pseudonymizer::{Cleared, Exchange};
-use snowclaw_store::{Departure, Return, Standing, Thread};
+use snowclaw_store::{Departure, LedgerId, Return, Standing, Thread};
 
-use super::{Answer, Draft, Ending, Query};
+use super::{Answer, Draft, Ending, Query, SYSTEM};
 use crate::routing::MayLeave;
 use crate::{Agent, AgentError, Conversation, Event, Notice, Reason, Route, SendChoice, User};
 
@@ -21,6 +21,24 @@ pub trait Cloud {
         on_text: &mut dyn FnMut(&str),
         cancel: &AtomicBool,
     ) -> Result<CloudReply, CloudFailure>;
+
+    /// Sends all of `queries`, side by side where it can, and gives their answers in the same order.
+    fn ask_together(&mut self, queries: &[CloudQuery<'_>], cancel: &AtomicBool) -> Vec<Heard> {
+        queries.iter().map(|query| Heard::of(self, query, cancel)).collect()
+    }
+}
+
+/// A whole answer as it was received, and its end.
+#[derive(Debug)]
+pub struct Heard(String, Result<CloudReply, CloudFailure>);
+
+impl Heard {
+    /// Asks `cloud`, and waits for the end.
+    pub fn of(cloud: &mut (impl Cloud + ?Sized), query: &CloudQuery<'_>, cancel: &AtomicBool) -> Self {
+        let mut received = String::new();
+        let end = cloud.ask(query, &mut |piece| received.push_str(piece), cancel);
+        Self(received, end)
+    }
 }
 
 /// A network of relay, gateway and issuer.
@@ -78,6 +96,46 @@ impl Agent<'_> {
         query: &Query,
         leave: &MayLeave,
     ) -> Result<Result<Answer, Reason>, AgentError> {
+        match self.review(conversation, user, query, None, leave)? {
+            Ok((draft, network)) => self.send(conversation, user, draft, &network),
+            Err(reason) => Ok(Err(reason)),
+        }
+    }
+
+    /// The same, for each of `briefs`: one text, reviewed once, and a ledger entry for each time that it leaves.
+    pub(super) fn ask_cloud_each(
+        &mut self,
+        conversation: &Conversation<'_>,
+        user: &mut dyn User,
+        query: &Query,
+        briefs: &[&'static str],
+        leave: &MayLeave,
+    ) -> Result<Vec<Result<Answer, Reason>>, AgentError> {
+        let (draft, network) = match self.review(conversation, user, query, Some(briefs), leave)? {
+            Ok(reviewed) => reviewed,
+            Err(reason) => return Ok(briefs.iter().map(|_| Err(reason.clone())).collect()),
+        };
+        let depart = |system: &&'static str| self.depart(conversation, &draft, system, &network);
+        let (entries, queries): (Vec<_>, Vec<_>) =
+            self.store.exclusively(|| briefs.iter().map(depart).collect::<Result<_, _>>())?;
+        let heard = self.cloud.ask_together(&queries, self.cancel);
+        let settle = |(entry, heard): (LedgerId, Heard)| {
+            let mut restorer = draft.map.restorer();
+            let answer = restorer.push(&heard.0) + &restorer.finish();
+            Ok(self.settle(user, &draft, entry, heard)?.map(|ending| Answer { route: Route::Cloud, answer, ending }))
+        };
+        entries.into_iter().zip(heard).map(settle).collect()
+    }
+
+    /// A draft that the user or their policy lets leave.
+    fn review(
+        &mut self,
+        conversation: &Conversation<'_>,
+        user: &mut dyn User,
+        query: &Query,
+        briefs: Option<&[&'static str]>,
+        leave: &MayLeave,
+    ) -> Result<Result<(Draft, Network), Reason>, AgentError> {
         let network = match self.cloud.network() {
             Ok(network) => network,
             Err(why) => return Ok(Err(Reason::CloudFailed(why))),
@@ -85,7 +143,7 @@ impl Agent<'_> {
         let mut must_ask = leave.must_ask() && !conversation.send_confirmed;
         // Each further round waits on the user, or on another process having saved the map.
         let draft = loop {
-            let draft = match self.draft(conversation, query, Some(&network))? {
+            let draft = match self.draft(conversation, query, briefs, Some(&network))? {
                 Ok(draft) => draft,
                 Err(reason) => return Ok(Err(reason)),
             };
@@ -109,7 +167,7 @@ impl Agent<'_> {
         if !must_ask {
             user.show(Event::Sending(&draft));
         }
-        self.send(conversation, user, draft, &network)
+        Ok(Ok((draft, network)))
     }
 
     fn send(
@@ -119,20 +177,7 @@ impl Agent<'_> {
         draft: Draft,
         network: &Network,
     ) -> Result<Result<Answer, Reason>, AgentError> {
-        let entry = self.store.record_departure(&Departure {
-            conversation: conversation.name().into(),
-            network: network.name.clone(),
-            system: draft.system().into(),
-            resent: draft.resent() as u32,
-            question: draft.text().into(),
-        })?;
-
-        let query = CloudQuery {
-            system: draft.system(),
-            history: &draft.history,
-            question: &draft.question,
-            conversation: conversation.id.number(),
-        };
+        let (entry, query) = self.depart(conversation, &draft, SYSTEM, network)?;
         let (mut received, mut answer, mut restorer) = (String::new(), String::new(), draft.map.restorer());
         let mut show = |restored: String| {
             if !restored.is_empty() {
@@ -147,6 +192,46 @@ impl Agent<'_> {
         let result = self.cloud.ask(&query, &mut on_text, self.cancel);
         show(restorer.finish());
 
+        let ending = self.settle(user, &draft, entry, Heard(received.clone(), result))?;
+        if matches!(ending, Ok(Ending::Complete | Ending::CutOff)) && !received.trim().is_empty() {
+            self.store.append(conversation.id, Thread::Cloud, &draft.question.answered(received))?;
+        }
+        Ok(ending.map(|ending| Answer { route: Route::Cloud, answer, ending }))
+    }
+
+    /// The ledger has a question before the courier does.
+    fn depart<'d>(
+        &self,
+        conversation: &Conversation<'_>,
+        draft: &'d Draft,
+        system: &'static str,
+        network: &Network,
+    ) -> Result<(LedgerId, CloudQuery<'d>), AgentError> {
+        let entry = self.store.record_departure(&Departure {
+            conversation: conversation.name().into(),
+            network: network.name.clone(),
+            system: system.into(),
+            resent: draft.resent() as u32,
+            question: draft.text().into(),
+        })?;
+
+        let query = CloudQuery {
+            system,
+            history: &draft.history,
+            question: &draft.question,
+            conversation: conversation.id.number(),
+        };
+        Ok((entry, query))
+    }
+
+    /// Records how a send ended, and gives that ending, or why the local analyst must answer instead.
+    fn settle(
+        &self,
+        user: &mut dyn User,
+        draft: &Draft,
+        entry: LedgerId,
+        Heard(received, result): Heard,
+    ) -> Result<Result<Ending, Reason>, AgentError> {
         let (reply, left) = match result {
             Ok(reply) => (reply, true),
             Err(CloudFailure { reason, may_have_left }) => {
@@ -161,13 +246,9 @@ impl Agent<'_> {
             user.show(Event::Notice(&Notice::CredentialRestored(exposure.line)));
         }
 
-        match reply.ending {
-            Ending::Failed(why) if received.is_empty() => return Ok(Err(Reason::CloudFailed(why))),
-            Ending::Complete | Ending::CutOff if !received.trim().is_empty() => {
-                self.store.append(conversation.id, Thread::Cloud, &draft.question.answered(received))?;
-            }
-            _ => {}
-        }
-        Ok(Ok(Answer { route: Route::Cloud, answer, ending: reply.ending }))
+        Ok(match reply.ending {
+            Ending::Failed(why) if received.is_empty() => Err(Reason::CloudFailed(why)),
+            ending => Ok(ending),
+        })
     }
 }

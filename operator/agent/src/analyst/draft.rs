@@ -13,6 +13,7 @@ pub struct Draft {
     pub(super) question: Cleared,
     pub(super) history: Vec<Exchange>,
     pub(super) map: PseudonymMap,
+    systems: Vec<&'static str>,
     base: SavedMap,
     original: String,
     spans: Vec<Span>,
@@ -20,9 +21,9 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// The product's fixed instructions to the analyst.
-    pub fn system(&self) -> &'static str {
-        SYSTEM
+    /// The product's fixed instructions to the analyst. The text is sent once under each.
+    pub fn systems(&self) -> &[&'static str] {
+        &self.systems
     }
 
     /// How many earlier exchanges go with it again, as they were sent and received.
@@ -53,10 +54,12 @@ impl Draft {
 
 impl Agent<'_> {
     /// Masks `query` on a copy of the conversation's map, or says why it must stay on the device.
+    /// With `briefs`, it goes under each of them, and without the conversation's history.
     pub(super) fn draft(
         &self,
         conversation: &Conversation<'_>,
         query: &Query,
+        briefs: Option<&[&'static str]>,
         network: Option<&Network>,
     ) -> Result<Result<Draft, Reason>, AgentError> {
         let base = conversation.saved_map()?;
@@ -73,25 +76,26 @@ impl Agent<'_> {
         };
 
         let limit = network.map_or(usize::MAX, |network| network.max_input);
-        let mut size = SYSTEM.len() + question.as_str().len();
+        let systems = briefs.unwrap_or(&[SYSTEM]).to_vec();
+        let mut size = systems.iter().map(|system| system.len()).max().unwrap_or(0) + question.as_str().len();
         if size > limit {
             return Ok(Err(Reason::TooLarge { size, limit }));
         }
         let earlier: Vec<Exchange> = self.store.entries(conversation.id, Thread::Cloud)?;
         let fits = |exchange: &Exchange| {
             size += exchange.question().len() + exchange.answer().len();
-            size <= limit
+            briefs.is_none() && size <= limit
         };
         let mut history: Vec<Exchange> = earlier.into_iter().rev().take_while(fits).collect();
         history.reverse();
 
         let original = parts.iter().map(|(Part::Text(text) | Part::Fixed(text))| *text).collect();
-        Ok(Ok(Draft { question, history, map, base, original, spans, network: network.cloned() }))
+        Ok(Ok(Draft { question, history, map, systems, base, original, spans, network: network.cloned() }))
     }
 }
 
 fn parts(query: &Query) -> Vec<Part<'_>> {
-    let mut parts = vec![Part::Text(&query.text)];
+    let mut parts = query.words();
     for attached in &query.attachments {
         // The history carries it as it was received. Masking the restored text again would let the provider
         // test guesses at the dictionary: whatever came back changed was in it.

@@ -5,14 +5,17 @@
 
 mod cloud;
 mod draft;
+mod errand;
 
 use std::path::PathBuf;
 
-use snowclaw_engine::{Attachment, Call, EngineError, Handle, Outcome, Question, Step, Turn};
+use snowclaw_engine::{Answered, Attachment, Call, EngineError, Field, Handle, Outcome, Question, Step, Turn};
+use snowclaw_pseudonymizer::Part;
 use snowclaw_store::Thread;
 
-pub use cloud::{Cloud, CloudFailure, CloudQuery, CloudReply, Network};
+pub use cloud::{Cloud, CloudFailure, CloudQuery, CloudReply, Heard, Network};
 pub use draft::Draft;
+pub use errand::{Errand, Matter};
 
 use crate::advice::Advice;
 use crate::artifact::{Artifact, Origin};
@@ -96,8 +99,11 @@ impl Ending {
 
 /// A question with its attachments read.
 struct Query {
+    persona: String,
+    instruction: &'static str,
     text: String,
     attachments: Vec<Attached>,
+    form: &'static [Field],
 }
 
 struct Attached {
@@ -133,7 +139,7 @@ impl Agent<'_> {
             return Ok(Err(reason));
         }
         loop {
-            match self.draft(conversation, &query, None)? {
+            match self.draft(conversation, &query, None, None)? {
                 // Keeping the placeholders makes the real send the same, byte for byte.
                 Ok(draft) if !draft.keep_placeholders(conversation)? => {}
                 result => return Ok(result),
@@ -149,7 +155,7 @@ impl Agent<'_> {
         question: &str,
         attach: &[String],
     ) -> Result<Outcome, AgentError> {
-        let mut query = Query { text: question.into(), attachments: Vec::new() };
+        let mut query = Query::new(conversation, question.into())?;
         for name in attach {
             query.attach(name.clone(), self.fetch(conversation, user, name)?)?;
         }
@@ -157,7 +163,7 @@ impl Agent<'_> {
     }
 
     fn read_inputs(&self, conversation: &Conversation<'_>, user: &mut dyn User, ask: Ask) -> Result<Query, AgentError> {
-        let mut query = Query { text: ask.text, attachments: Vec::new() };
+        let mut query = Query::new(conversation, ask.text)?;
         for input in ask.inputs {
             match input {
                 Input::Artifact(handle) => query.attach(handle.to_string(), conversation.artifact(handle)?)?,
@@ -222,17 +228,22 @@ impl Agent<'_> {
         reason: &Reason,
     ) -> Result<Answer, AgentError> {
         user.show(Event::Route(Route::Local, reason));
-        let attachments: Vec<Attachment> = (query.attachments.iter())
-            .map(|attached| Attachment { name: attached.name.clone(), text: attached.text().into() })
-            .collect();
+        let (text, attachments) = (query.whole_text(), query.in_the_clear());
         let history = self.store.entries(conversation.id, Thread::Local)?;
-        let question = Question { system: SYSTEM, history: &history, text: &query.text, attachments: &attachments };
+        let question = Question { system: SYSTEM, history: &history, text: &text, attachments: &attachments };
         let mut answer = String::new();
         let mut on_text = |piece: &str| {
             answer.push_str(piece);
             user.show(Event::AnalystText(piece));
         };
-        let ending = match self.local.answer(&question, &mut on_text, self.cancel) {
+        let answered = match query.form {
+            [] => self.local.answer(&question, &mut on_text, self.cancel),
+            form => self.local.answer_each(&question, &[""], form, self.cancel).map(|answers| {
+                on_text(&answers.texts.concat());
+                Answered { complete: true, left_out: answers.left_out }
+            }),
+        };
+        let ending = match answered {
             Ok(answered) => {
                 answered.left_out.into_iter().for_each(|part| user.show(Event::Notice(&Notice::LeftOut(part))));
                 if answered.complete { Ending::Complete } else { Ending::CutOff }
@@ -245,6 +256,39 @@ impl Agent<'_> {
 }
 
 impl Query {
+    /// With the persona and the papers of the conversation's seat.
+    fn new(conversation: &Conversation<'_>, text: String) -> Result<Self, AgentError> {
+        let mut query = Self {
+            persona: conversation.seat.persona.clone(),
+            instruction: "",
+            text,
+            attachments: Vec::new(),
+            form: &[],
+        };
+        for paper in &conversation.seat.papers {
+            query.attach(paper.to_string(), conversation.artifact(*paper)?)?;
+        }
+        Ok(query)
+    }
+
+    /// All but the attachments.
+    fn words(&self) -> Vec<Part<'_>> {
+        let parts = [Part::Text(&self.persona), Part::Fixed(self.instruction), Part::Text(&self.text)];
+        let parts = parts.into_iter().filter(|(Part::Text(text) | Part::Fixed(text))| !text.is_empty());
+        parts.flat_map(|part| [Part::Fixed("\n\n"), part]).skip(1).collect()
+    }
+
+    fn whole_text(&self) -> String {
+        self.words().into_iter().map(|(Part::Text(text) | Part::Fixed(text))| text).collect()
+    }
+
+    fn in_the_clear(&self) -> Vec<Attachment> {
+        self.attachments
+            .iter()
+            .map(|attached| Attachment { name: attached.name.clone(), text: attached.text().into() })
+            .collect()
+    }
+
     fn attach(&mut self, name: String, artifact: Artifact) -> Result<(), AgentError> {
         self.attachments.push(Attached { name, artifact });
         if self.attachments.iter().map(|attached| attached.text().len()).sum::<usize>() > MAX_QUESTION_BYTES {
@@ -275,7 +319,7 @@ fn keep(conversation: &Conversation<'_>, query: &Query, answer: &Answer) -> Resu
     let origin =
         Origin::Analyst { route: answer.route, attached: files.collect(), complete, has_patch: advice.has_patch() };
     conversation.store.exclusively(|| {
-        conversation.store.append(conversation.id, Thread::Local, &(&query.text, &answer.answer))?;
+        conversation.store.append(conversation.id, Thread::Local, &(query.whole_text(), &answer.answer))?;
         Ok(advice.receipt(conversation.keep(&origin, &answer.answer)?))
     })
 }
