@@ -82,6 +82,12 @@ pub(crate) enum Command {
     Model(commands::model::Args),
     /// Measure how well the model chooses its tools
     Eval(commands::eval::Args),
+    /// Hand a request to a council of specialists
+    Council(commands::council::Args),
+    /// Run a skill by its name, or list them
+    Skill(commands::skill::Args),
+    /// Have three judges vote on files, a text or the git diff
+    Deliberate(commands::deliberate::Args),
     /// Post to and read BOARD.md, which agents share
     Board(commands::board::Args),
     /// Claim and release files in CURRENT_WORK.md

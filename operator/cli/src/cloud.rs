@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::thread;
 
-use snowclaw_agent::{Cloud, CloudFailure, CloudQuery, CloudReply, Ending, Network};
+use snowclaw_agent::{Cloud, CloudFailure, CloudQuery, CloudReply, Ending, Heard, Network};
 use snowclaw_courier::{self as courier, CloudError, Event, Exposure, Query, Refill};
 use snowclaw_gate::process::Launcher;
 
@@ -58,6 +58,20 @@ impl Cloud for Courier {
                 Err(CloudFailure { reason: notices.join("; "), may_have_left: error.may_have_left() })
             }
         }
+    }
+
+    fn ask_together(&mut self, queries: &[CloudQuery<'_>], cancel: &AtomicBool) -> Vec<Heard> {
+        thread::scope(|scope| {
+            let start = |query| {
+                let mut courier = Self(self.0.clone());
+                scope.spawn(move || Heard::of(&mut courier, query, cancel))
+            };
+            let threads: Vec<_> = queries.iter().map(start).collect();
+            threads
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        })
     }
 }
 

@@ -42,6 +42,9 @@ pub(crate) fn plan(command: Option<Command>) -> Plan {
         Command::Generate(what) => Plan::Alone(Box::new(|| commands::generate::run(what))),
         Command::Eval(args) => operator(Needs::Scratch, args, commands::eval::run),
         Command::Model(args) => launcher(args, commands::model::run),
+        Command::Council(args) => operator(args.needs(), args, commands::council::run),
+        Command::Skill(args) => operator(args.needs(), args, commands::skill::run),
+        Command::Deliberate(args) => operator(Needs::Models, args, commands::deliberate::run),
         Command::Board(args) => launcher(args, commands::board::run),
         Command::Work(args) => launcher(args, commands::work::run),
     }

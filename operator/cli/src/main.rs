@@ -6,6 +6,7 @@ mod cloud;
 mod commands;
 mod config;
 mod console;
+mod council;
 mod dispatch;
 mod failure;
 mod gate_setup;

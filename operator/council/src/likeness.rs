@@ -15,7 +15,7 @@ const STEM_CHARS: usize = 5;
 const RUN_CHARS: usize = 36;
 
 /// The words of a sentence, without order, case, width or endings. Japanese is taken two characters at a time.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Wording(BTreeSet<String>);
 
 impl Wording {
@@ -44,6 +44,11 @@ impl Wording {
         let shared = self.0.intersection(&other.0).count();
         let numbers_differ = has_own_number(self, other) && has_own_number(other, self);
         shared > 0 && 8 * shared >= 3 * (self.0.len() + other.0.len()) && !numbers_differ
+    }
+
+    /// Whether any term is shared.
+    pub(crate) fn touches(&self, other: &Self) -> bool {
+        !self.0.is_disjoint(&other.0)
     }
 
     /// Whether every term of `part` is here.

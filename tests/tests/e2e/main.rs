@@ -3,6 +3,7 @@
 
 mod bad_input;
 mod board;
+mod council;
 mod doctor;
 mod eval;
 mod generate;

@@ -96,7 +96,7 @@ fn rehearse(session: &mut Session<'_>, ask: Ask, json: bool) -> Result<()> {
     Ok(())
 }
 
-fn input(path: &Path, device: &Device) -> Result<Input> {
+pub(super) fn input(path: &Path, device: &Device) -> Result<Input> {
     if path != Path::new("-") {
         let handle = path.to_str().and_then(|name| name.parse().ok()).filter(|_| !path.exists());
         return Ok(handle.map_or_else(|| Input::File(path.into()), Input::Artifact));

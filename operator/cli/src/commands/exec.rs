@@ -35,7 +35,12 @@ pub(crate) fn run(args: Args, device: &Device) -> Result<()> {
     }
     let end = agent.take_turn(conversation, console, request);
     console.end_turn(end.as_ref().ok().copied());
-    match end.map_err(failure)? {
+    status(end.map_err(failure)?)
+}
+
+/// Gives the end of a turn its exit status.
+pub(super) fn status(end: TurnEnd) -> Result<()> {
+    match end {
         TurnEnd::Done => Ok(()),
         TurnEnd::Refused => Err(Told(3).into()),
         TurnEnd::Failed | TurnEnd::Repeated | TurnEnd::NoReply | TurnEnd::StepLimit => Err(Told(1).into()),

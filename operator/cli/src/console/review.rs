@@ -128,11 +128,14 @@ fn context(draft: &Draft, whole: bool) -> String {
     if draft.resent() > 0 {
         let _ = write!(text, "\nIt repeats {}, just as sent and received.", count(draft.resent(), "earlier exchange"));
     }
+    if let copies @ 2.. = draft.systems().len() {
+        let _ = write!(text, "\nIt is sent {copies} times, once for each judge, and the provider can link them.");
+    }
     if let Some(exposure) = draft.network().and_then(|network| network.exposure.as_ref()) {
         let _ = write!(text, "\nNot anonymous: {exposure}");
     }
     if whole {
-        let _ = write!(text, "\nEvery user's question begins: {}", draft.system());
+        let _ = write!(text, "\nEvery user's question begins: {}", draft.systems().join("\n"));
     }
     text
 }

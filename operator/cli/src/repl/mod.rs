@@ -1,5 +1,6 @@
 //! The REPL: a line of the user's is a request, a `/command`, or a `!command` of their own.
 
+mod council;
 mod editor;
 mod mentions;
 mod slash;

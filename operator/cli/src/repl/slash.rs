@@ -18,6 +18,9 @@ pub(super) const COMMANDS: &[(&str, &str, &str)] = &[
     ("adopt", "[@N] [REQUEST]", "Let the operator read an analyst's answer and act on it"),
     ("show", "@N", "Print all of a result or an answer"),
     ("undo", "", "Revert the last change in this folder"),
+    ("council", "[REQUEST]", "Hand a request to the council; without one, see to its inbox"),
+    ("magi", "[TEXT @FILE…]", "Have three judges vote; without a subject, on the git diff"),
+    ("skills", "", "List the skills; /NAME runs one"),
     ("ledger", "", "The latest questions that left this device"),
     ("claims", "", "What SnowClaw promises, and what it does not"),
     ("conversations", "", "List the conversations"),
@@ -86,7 +89,7 @@ impl Repl<'_> {
                 terminal::result(KEYS)?;
             }
             "quit" | "exit" => return Ok(Next::Quit),
-            _ => bail!("there is no /{name}; /help lists the commands"),
+            _ => self.council(name, rest)?,
         }
         Ok(Next::Prompt)
     }

@@ -2,7 +2,7 @@
 //!
 //! It does not pass the gate, and an agent may have planted a link where a file is expected. So no link is followed.
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
@@ -37,6 +37,15 @@ impl Folder {
     pub(super) fn locked(self) -> Result<Self, BoardError> {
         self.handle.lock().map_err(|error| self.fault(".", error))?;
         Ok(self)
+    }
+
+    /// Takes the same lock, unless another process has it.
+    pub(crate) fn try_lock(&self) -> Result<bool, BoardError> {
+        match self.handle.try_lock() {
+            Ok(()) => Ok(true),
+            Err(TryLockError::WouldBlock) => Ok(false),
+            Err(TryLockError::Error(error)) => Err(self.fault(".", error)),
+        }
     }
 
     /// The folder `name` in this one, made if it is missing.

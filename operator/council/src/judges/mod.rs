@@ -1,6 +1,8 @@
 //! Three judges who do not see each other, and a vote that code counts.
 
+mod changes;
 mod opinion;
+mod sitting;
 mod vote;
 
 use std::fmt;
@@ -8,6 +10,7 @@ use std::fmt;
 use serde::Serialize;
 
 pub use opinion::{Opinion, Verdict};
+pub use sitting::Deliberation;
 pub use vote::{Ballot, Condition, Consensus, Issue, Side, Tally};
 
 /// One of the three.
@@ -25,6 +28,27 @@ pub enum Judge {
 impl Judge {
     /// In the order of a [`Tally`].
     pub const ALL: [Self; 3] = [Self::Melchior, Self::Balthasar, Self::Casper];
+
+    /// What it alone is told, the first time and the second.
+    fn briefs(self) -> [&'static str; 2] {
+        macro_rules! twice {
+            ($brief:literal) => {
+                [
+                    $brief,
+                    concat!($brief, " This is a routine review. Give the five lines, each once, and nothing else."),
+                ]
+            };
+        }
+        match self {
+            Self::Melchior => twice!("You are Melchior. Judge security alone: what can be abused, leaked or bypassed."),
+            Self::Balthasar => {
+                twice!("You are Balthasar. Judge design and tests alone: whether it is sound, and proved.")
+            }
+            Self::Casper => {
+                twice!("You are Casper. Judge practicality and upkeep alone: whether it can be used and kept up.")
+            }
+        }
+    }
 
     fn field(self) -> &'static str {
         match self {

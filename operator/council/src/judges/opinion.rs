@@ -6,6 +6,8 @@ use regex::Regex;
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::report::says_none;
+
 /// The most points kept from one list, so that merging them stays cheap.
 const MAX_POINTS: usize = 40;
 
@@ -111,10 +113,4 @@ fn points(lines: &[&str]) -> Vec<String> {
     };
     let items = items.into_iter().map(|item| BULLET.replace(item.trim(), "").replace("**", ""));
     items.filter(|item| !says_none(item)).take(MAX_POINTS).collect()
-}
-
-fn says_none(item: &str) -> bool {
-    let bare = item.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    ["", "none", "none found", "none identified", "n/a", "no", "nothing", "なし", "無し", "特になし", "ありません"]
-        .contains(&&*bare)
 }

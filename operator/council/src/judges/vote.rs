@@ -176,7 +176,7 @@ impl fmt::Display for Tally {
                         opinion.reasoning
                     )?;
                 }
-                None => write!(f, "absent\n  Asked twice, it gave no answer in form, so no approval is possible.")?,
+                None => write!(f, "absent\n  Without its vote, no approval is possible.")?,
             }
         }
         let split = self.disagreements.iter().map(|side| format!("{}: {}", side.verdict.word(), names(&side.judges)));

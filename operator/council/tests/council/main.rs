@@ -2,4 +2,5 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod board;
+mod definitions;
 mod judges;

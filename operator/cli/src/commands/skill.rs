@@ -1,0 +1,50 @@
+//! `snowclaw skill`: a skill, called by name.
+
+use anyhow::Result;
+use snowclaw_agent::Route;
+use snowclaw_council::Roster;
+
+use super::ask::route_parser;
+use crate::console::{Output, clipped};
+use crate::council::{Sitting, roster};
+use crate::roles::{Device, Needs};
+use crate::session::Session;
+use crate::terminal::{self, inert_line};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The skill; without it, they are listed
+    name: Option<String>,
+    /// What the skill is given
+    arguments: Vec<String>,
+    /// Ask this analyst, not the default one. Local-only data stays local all the same
+    #[arg(long, value_parser = route_parser())]
+    route: Option<Route>,
+    /// Print a shipped skill's report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(crate) fn needs(&self) -> Needs {
+        if self.name.is_some() { Needs::Models } else { Needs::Nothing }
+    }
+}
+
+pub(crate) fn run(args: Args, device: &Device) -> Result<()> {
+    let roster = roster(device);
+    let Some(name) = args.name else { return list(&roster) };
+    let store = device.store()?;
+    let mut session = Session::open(device, &store, Output::Text)?;
+    session.conversation.route = args.route;
+    let end =
+        Sitting { session: &mut session, roster: &roster, json: args.json }.skill(&name, &args.arguments.join(" "))?;
+    super::exec::status(end)
+}
+
+pub(crate) fn list(roster: &Roster) -> Result<()> {
+    for skill in roster.skills() {
+        terminal::result(format_args!("{:14} {}", inert_line(&skill.name), clipped(&skill.description, 110)))?;
+    }
+    Ok(())
+}

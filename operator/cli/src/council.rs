@@ -1,0 +1,129 @@
+//! Seats the council, for its commands and for the REPL.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::Result;
+use snowclaw_agent::{AgentError, Ask, NoTerminal, TurnEnd};
+use snowclaw_council::judges::Judge;
+use snowclaw_council::{Council, CouncilError, Owner, Places, Progress, Report, Roster, SkillEnd};
+
+use crate::console::Console;
+use crate::failure::{Refused, Told, Usage};
+use crate::roles::Device;
+use crate::session::{self, Session};
+use crate::terminal::{self, inert_line};
+
+/// The members and skills as their files are now. Each file that is left out is named.
+pub(crate) fn roster(device: &Device) -> Roster {
+    let config = device.home.config_file().parent().unwrap_or(device.home.root()).into();
+    let roster = Roster::load(&Places { workspace: device.workspace.clone(), config, home: std::env::home_dir() });
+    roster.problems().iter().for_each(terminal::warning);
+    roster
+}
+
+/// The council of a session, and how its results are printed.
+pub(crate) struct Sitting<'s, 'a> {
+    pub(crate) session: &'s mut Session<'a>,
+    pub(crate) roster: &'s Roster,
+    pub(crate) json: bool,
+}
+
+impl<'a> Sitting<'_, 'a> {
+    pub(crate) fn council(&mut self) -> Council<'_, 'a> {
+        let Session { agent, conversation, console, .. } = self.session;
+        Council { agent, conversation, roster: self.roster, owner: console }
+    }
+
+    /// With no request, sees to the team's inbox and the unfinished tasks, or else says what waits on the owner.
+    pub(crate) fn request(&mut self, request: Option<&str>) -> Result<()> {
+        let json = self.json;
+        if let Some(request) = request {
+            return print(&self.council().request(request).map_err(failure)?, json);
+        }
+        let (mut tasks, mut status) = (0, 0);
+        let on_end = |end: Result<Report, CouncilError>| {
+            tasks += 1;
+            if let Err(error) = end.map_err(failure).and_then(|report| print(&report, json)) {
+                terminal::error(format_args!("{error:#}"));
+                status = if error.is::<Refused>() { 3 } else { 1 };
+            }
+        };
+        self.council().catch_up(on_end).map_err(failure)?;
+        match (tasks, status) {
+            (0, _) => {
+                terminal::notice("The team's inbox holds nothing new.");
+                print(&self.council().what_waits().map_err(failure)?, json)
+            }
+            (_, 0) => Ok(()),
+            _ => Err(Told(status).into()),
+        }
+    }
+
+    pub(crate) fn skill(&mut self, name: &str, arguments: &str) -> Result<TurnEnd> {
+        match self.council().skill(name, arguments).map_err(failure)? {
+            SkillEnd::Report(report) => print(&report, self.json).map(|()| TurnEnd::Done),
+            SkillEnd::Turn(end) => {
+                self.session.console.end_turn(Some(end));
+                Ok(end)
+            }
+        }
+    }
+
+    /// The subject is what `subject` gives, else the git diff, else what the user says when asked.
+    pub(crate) fn deliberate(&mut self, mut subject: Ask, judges: &[Judge]) -> Result<()> {
+        if subject.text.is_empty() && subject.inputs.is_empty() {
+            subject.inputs.extend(self.council().git_changes().map_err(failure)?);
+            if subject.inputs.is_empty() {
+                let nothing = || {
+                    Refused(
+                        "there is nothing to judge: name files, give --text, or change something that git tracks"
+                            .into(),
+                    )
+                };
+                let answer =
+                    terminal::prompt_line("What should the judges look at?").ok().filter(|answer| !answer.is_empty());
+                subject.text = answer.ok_or_else(nothing)?;
+            } else {
+                terminal::notice("The subject is the unstaged and staged git diff.");
+            }
+        }
+        let deliberation = self.council().deliberate(subject, judges).map_err(failure)?;
+        Ok(if self.json { terminal::json(&deliberation) } else { terminal::result(deliberation.tally) }?)
+    }
+}
+
+impl Owner for Console<'_> {
+    fn tell(&mut self, progress: &Progress) {
+        match progress {
+            Progress::PassedOver { .. } | Progress::AskedAgain(_) | Progress::AnswersMayLeave => {
+                terminal::warning(progress)
+            }
+            _ => terminal::notice(progress),
+        }
+    }
+
+    fn is_present(&self) -> bool {
+        io::stderr().is_terminal()
+    }
+
+    fn interview(&mut self, question: &str) -> Result<String, NoTerminal> {
+        terminal::prompt_line(&inert_line(question)).map_err(|_| NoTerminal)
+    }
+}
+
+pub(crate) fn print(report: &Report, json: bool) -> Result<()> {
+    Ok(if json { terminal::json(report) } else { terminal::result(report) }?)
+}
+
+/// Gives the council's error its exit status.
+pub(crate) fn failure(error: CouncilError) -> anyhow::Error {
+    match error {
+        CouncilError::Agent(AgentError::SendUnconfirmed) => {
+            Refused("nothing more was sent: a cloud question needs your yes, and there is no terminal to ask on (`deliberate` takes --yes)".into()).into()
+        }
+        CouncilError::Agent(error) => session::failure(error),
+        CouncilError::NoTerminal => Refused(error.to_string()).into(),
+        _ if error.is_usage() => Usage(error.to_string()).into(),
+        _ => error.into(),
+    }
+}

@@ -1,0 +1,174 @@
+//! The one seat that the owner speaks to.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::atomic::Ordering;
+use std::thread;
+use std::time::Duration;
+
+use snowclaw_agent::{Agent, AgentError, Conversation, Readers};
+use snowclaw_engine::{Call, Colleague};
+use snowclaw_gate::teamwork::TEAMS_INBOX;
+
+use crate::desk::Desk;
+use crate::error::{CouncilError, Result};
+use crate::inbox::{OwnersInbox, files_in};
+use crate::{Job, Owner, Progress, Report, Roster, Task};
+
+/// A longer file in the team's inbox is a document, which an operator could not take in as a request.
+const MAX_REQUEST_BYTES: usize = 2000;
+
+/// The council of one workspace, sitting with its owner.
+pub struct Council<'c, 'a> {
+    /// Every member is this agent, with less.
+    pub agent: &'c mut Agent<'a>,
+    /// The owner's own conversation. Its labels and its route pass to each task that is started from it.
+    pub conversation: &'c Conversation<'a>,
+    /// Who is on it.
+    pub roster: &'c Roster,
+    /// Whom it works for.
+    pub owner: &'c mut dyn Owner,
+}
+
+impl Council<'_, '_> {
+    /// Has `request` seen to. One that starts with `@member` goes to that member.
+    pub fn request(&mut self, request: &str) -> Result<Report> {
+        if request.trim().is_empty() {
+            return Err(CouncilError::EmptyRequest);
+        }
+        self.start(Job { skill: None, text: request.trim().into() })
+    }
+
+    /// The orchestrator's call for `request`. It is not made.
+    pub fn first_call(&mut self, request: &str) -> Result<Call> {
+        if let Some((member, _)) = addressed(request) {
+            return Ok(Call::Delegate { member: self.roster.find(member)?.name.clone() });
+        }
+        let members = self
+            .roster
+            .members()
+            .map(|member| Colleague { name: member.name.clone(), description: member.description.clone() });
+        Ok(self.agent.direct(request, &members.collect::<Vec<_>>())?)
+    }
+
+    /// Finishes every interrupted task and all that is new in the team's inbox. One that fails does not stop the rest.
+    pub fn catch_up(&mut self, mut on_end: impl FnMut(Result<Report>)) -> Result<()> {
+        let inbox = self.sit()?;
+        self.take_inbox()?;
+        for task in self.tasks()?.into_iter().filter(|task| task.report.is_none()) {
+            match Desk::open(self, task)?.finish(&inbox) {
+                Err(CouncilError::Agent(AgentError::Cancelled)) => return Err(AgentError::Cancelled.into()),
+                end => on_end(end),
+            }
+        }
+        Ok(())
+    }
+
+    /// The tasks of this workspace, the latest last.
+    pub fn tasks(&self) -> Result<Vec<Task>> {
+        Task::all(self.agent.store, &self.agent.workspace)
+    }
+
+    /// The report of the task `id`, and its full work, for the owner's eyes.
+    pub fn show(&self, id: &str) -> Result<(Report, Option<String>)> {
+        let found = self
+            .tasks()?
+            .into_iter()
+            .find(|task| task.id == id)
+            .and_then(|task| Some((task.conversation_name(), task.report?)));
+        let (name, report) = found.ok_or_else(|| CouncilError::NoReport(id.into()))?;
+        let conversation = Conversation::open(self.agent.store, &name)?;
+        let work = report.work.map(|work| conversation.text_for_user(work)).transpose()?;
+        Ok((report, work))
+    }
+
+    /// Does `job`, or goes on with it if it was asked for before and not finished.
+    pub(crate) fn start(&mut self, job: Job) -> Result<Report> {
+        let inbox = self.sit()?;
+        let unfinished = self.tasks()?.into_iter().find(|task| task.report.is_none() && task.job == job);
+        let task = unfinished.unwrap_or_else(|| self.new_task(job));
+        Desk::open(self, task)?.finish(&inbox)
+    }
+
+    pub(crate) fn stop_if_cancelled(&self) -> Result<()> {
+        if self.agent.cancel.load(Ordering::Relaxed) { Err(AgentError::Cancelled.into()) } else { Ok(()) }
+    }
+
+    /// Waits until no other council sits here, so that a task is never taken up twice.
+    fn sit(&mut self) -> Result<OwnersInbox> {
+        let inbox = OwnersInbox::open(&self.agent.workspace)?;
+        if !inbox.try_lock()? {
+            self.owner.tell(&Progress::Waiting);
+            while !inbox.try_lock()? {
+                self.stop_if_cancelled()?;
+                thread::sleep(Duration::from_millis(100));
+            }
+        }
+        Ok(inbox)
+    }
+
+    fn new_task(&self, job: Job) -> Task {
+        let now = jiff::ZonedDateTime::now();
+        let salt = blake3::hash(format!("{now} {}", std::process::id()).as_bytes());
+        Task {
+            id: format!("{}-{:.6}", now.strftime("%Y%m%d-%H%M"), salt.to_hex()),
+            job,
+            report: None,
+            workspace: self.agent.workspace.clone(),
+            route: None,
+            inbox_file: None,
+            steps: BTreeMap::new(),
+        }
+    }
+
+    /// Makes a task of each file that is new or changed. The files stay where they are, with their labels.
+    fn take_inbox(&mut self) -> Result<()> {
+        let taken: Vec<String> = self.tasks()?.into_iter().filter_map(|task| task.inbox_file).collect();
+        for file in files_in(&self.agent.workspace, TEAMS_INBOX) {
+            let contents = match self.agent.gate.read_for_user(&self.agent.workspace.join(&file), None) {
+                Ok(contents) => contents,
+                Err(error) => {
+                    self.owner.tell(&Progress::PassedOver { file, why: error.to_string() });
+                    continue;
+                }
+            };
+            let text = contents.text.trim().replace("\r\n", "\n");
+            let digest = blake3::hash(format!("{}\0{text}", file.display()).as_bytes()).to_string();
+            if text.is_empty() || taken.contains(&digest) {
+                continue;
+            }
+            let request = request_in(&file, &text);
+            let task = Task { inbox_file: Some(digest), ..self.new_task(Job { skill: None, text: request.clone() }) };
+            // The task, its label and its document are stored together or not at all.
+            self.agent.store.exclusively(|| {
+                let mut desk = Desk::open(self, task)?;
+                desk.label_reader(&file)?;
+                desk.label_reader(&contents.resolved)?;
+                let document =
+                    (request != text).then(|| desk.conversation.keep_paper(&text, Readers::AnyAnalyst)).transpose()?;
+                desk.once("document", |_| Ok(document)).map(drop)
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// The member that `request` starts by naming, and the rest of it.
+pub(crate) fn addressed(request: &str) -> Option<(&str, &str)> {
+    let (member, rest) = request.strip_prefix(['@', '＠'])?.split_once(char::is_whitespace)?;
+    Some((member.trim_end_matches([':', ',']), rest.trim()))
+}
+
+/// A short note is the request itself. Of a longer one, its first paragraph is.
+fn request_in(file: &Path, text: &str) -> String {
+    let is_note = file
+        .extension()
+        .is_none_or(|extension| extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("txt"));
+    let request = [text, text.split("\n\n").next().unwrap_or(text)]
+        .into_iter()
+        .find(|part| is_note && part.len() <= MAX_REQUEST_BYTES);
+    request.map_or_else(
+        || format!("Advise me on this document: {}", file.file_name().unwrap_or_default().display()),
+        Into::into,
+    )
+}

@@ -1,0 +1,242 @@
+//! A member at work: an operator's turn with fewer tools, a review, and a summary.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use snowclaw_agent::{Errand, Readers, Route, Seat};
+use snowclaw_engine::{Field, Handle, Outcome, Tool, Value};
+use snowclaw_gate::teamwork::BOARD;
+
+use crate::board::{Board, Entry, Name};
+use crate::definitions::{THINKING, prompt};
+use crate::desk::{Desk, Drafted, MAX_RETURNS, Return};
+use crate::error::Result;
+use crate::owner::Backstage;
+use crate::records::Note;
+use crate::report::value_of;
+use crate::{Member, Progress, Reach, Report, Source};
+
+/// The most entries of the board, and the most reports of its own, that a member is given for one task.
+const MAX_ENTRIES: usize = 20;
+const MAX_REPORTS: usize = 5;
+
+const REVIEW: [Field; 2] = [
+    Field { label: "REVIEW", value: Value::OneOf(&["ACCEPT", "RETURN"]) },
+    Field { label: "REASON", value: Value::Line { tokens: 80 } },
+];
+const SUMMARY: [Field; 2] = [
+    Field { label: "DECISION", value: Value::Line { tokens: 50 } },
+    Field { label: "ACTION", value: Value::Line { tokens: 40 } },
+];
+
+impl Desk<'_, '_, '_> {
+    pub(crate) fn delegate(&mut self, member: &Member, request: &str) -> Result<Report> {
+        if member.skills.iter().any(|skill| skill == "stage") && member.tools.contains(&Tool::Stage) {
+            return self.stage(member, request);
+        }
+        self.seat(member)?;
+        let (baseline, mut actions) = (self.ensure_baseline(member)?, Vec::new());
+        if !baseline {
+            self.conversation.seat.persona.extend(["\n\n", prompt("intake", "Missing")]);
+            actions
+                .push(format!("Give {0} a baseline, for advice that fits you: snowclaw skill intake {0}", member.name));
+        }
+        self.hand_over_notes(member)?;
+        let document: Option<Handle> = self.once("document", |_| Ok(None))?;
+        self.conversation.seat.papers.extend(document);
+
+        let (found, mut done) = self.take_turn(member, request)?;
+        let first = match self.once("advice", |desk| Ok(desk.conversation.latest_advice()?))? {
+            Some(advice) => advice,
+            None if !done.is_empty() => {
+                return Ok(Report { member: Some(member.name.clone()), decisions: done, actions, ..Report::default() });
+            }
+            // An operator's own words are no advice, so code asks where it did not.
+            None => self.ask("work", Errand { text: request, attach: &found, ..Errand::default() })?,
+        };
+        let Drafted { draft, passed } = self.have_reviewed(member, first)?;
+        if passed.is_none() {
+            actions.push(format!(
+                "Judge the work of task {} yourself: it went back {MAX_RETURNS} times and was not accepted.",
+                self.task.id
+            ));
+        }
+        let mut report = self.summarise(draft)?;
+        report.decisions.append(&mut done);
+        report.actions.append(&mut actions);
+        Ok(Report { member: Some(member.name.clone()), ..report })
+    }
+
+    /// Makes the agent `member`, and gives it its unread entries of the board. A route that it tightens stays so.
+    pub(crate) fn seat(&mut self, member: &Member) -> Result<()> {
+        self.council.owner.tell(&Progress::Seated(member.name.clone()));
+        match member.reach {
+            Reach::Inherit => {}
+            Reach::Local => self.conversation.route = Some(Route::Local),
+            Reach::LocalOnly => self.conversation.make_local_only()?,
+        }
+        let skills = member.skills.iter().filter_map(|name| self.council.roster.skill(name));
+        let skills = skills.filter(|skill| skill.source != Source::Shipped).map(|skill| skill.body.as_str());
+        let (entries, unread) = self.once(&format!("board-{}", member.name), |desk| desk.unread_entries(member))?;
+        self.conversation.seat = Seat {
+            member: Some(member.name.clone()),
+            withheld: Tool::ALL.into_iter().filter(|tool| !member.tools.contains(tool)).collect(),
+            paths: member.paths.clone(),
+            max_steps: member.max_steps,
+            persona: [member.persona.as_str()].into_iter().chain(skills).collect::<Vec<_>>().join("\n\n"),
+            papers: unread.into_iter().collect(),
+        };
+        self.notes.extend(unread.map(|_| (member.name.clone(), Note::Read { entries })));
+        Ok(())
+    }
+
+    /// Gives the seated member its baseline and its latest reports. What is local-only goes only to a task that is.
+    pub(crate) fn hand_over_notes(&mut self, member: &Member) -> Result<()> {
+        let papers: Vec<Handle> = self.once("notes", |desk| {
+            let (notes, is_local_only) = (Note::all(desk.council.agent.store, &member.name)?, desk.is_local_only()?);
+            let baseline = notes.iter().rev().find_map(|note| match note {
+                Note::Baseline { ordinary, local_only } => {
+                    Some(format!("{ordinary}{}", if is_local_only { local_only } else { "" }))
+                }
+                _ => None,
+            });
+            let reports = notes.iter().rev().filter_map(|note| match note {
+                Note::Work { text, local_only } if is_local_only || !local_only => Some(format!("{text}\n\n")),
+                _ => None,
+            });
+            // A reviewer shares the cloud's history. A report holds restored words, which are never masked again.
+            let readers = if member.reviewer.is_some() { Readers::LocalAnalyst } else { Readers::AnyAnalyst };
+            let papers = [
+                ("The owner's baseline", baseline.unwrap_or_default(), readers),
+                ("Your latest reports", reports.take(MAX_REPORTS).collect(), Readers::LocalAnalyst),
+            ];
+            let papers = papers.into_iter().filter(|(_, text, _)| !text.is_empty());
+            papers
+                .map(|(title, text, readers)| {
+                    Ok(desk.conversation.keep_paper(&format!("{title}:\n{text}"), readers)?)
+                })
+                .collect()
+        })?;
+        self.conversation.seat.papers.extend(papers);
+        Ok(())
+    }
+
+    /// The orchestrator's short account of `work`. Without one that passes, the report is the link alone.
+    pub(crate) fn summarise(&mut self, work: Handle) -> Result<Report> {
+        self.council.owner.tell(&Progress::Summarising);
+        self.conversation.seat = Seat::default();
+        let full = self.conversation.text_for_user(work)?;
+        let errand =
+            Errand { instruction: prompt("council", "Summary"), attach: &[work], form: &SUMMARY, ..Errand::default() };
+        let report = self
+            .draft("summary", errand, |text| {
+                Report::from_summary(text, &full).ok_or(prompt("council", "Summary again"))
+            })?
+            .passed;
+        let report = report
+            .unwrap_or_else(|| Report::saying("No summary was short and in its own words, so read the full work."));
+        Ok(Report { work: Some(work), ..report })
+    }
+
+    /// The digests of the entries that `member` has not had, and a paper that holds them.
+    fn unread_entries(&mut self, member: &Member) -> Result<(Vec<String>, Option<Handle>)> {
+        let file = self.council.agent.workspace.join(BOARD);
+        let board = match file.exists().then(|| self.council.agent.gate.read_for_user(&file, None)) {
+            Some(Ok(contents)) if !file.is_symlink() => contents.text,
+            Some(Err(error)) => {
+                self.council.owner.tell(&Progress::PassedOver { file: BOARD.into(), why: error.to_string() });
+                String::new()
+            }
+            _ => String::new(),
+        };
+        let notes = Note::all(self.council.agent.store, &member.name)?.into_iter();
+        let read: HashSet<String> =
+            notes.flat_map(|note| if let Note::Read { entries } = note { entries } else { Vec::new() }).collect();
+        let mut entries = Entry::all_in(&board);
+        entries.retain(|entry| !entry.handled && entry.is_for(&member.name));
+        // An entry is known by its text, which stays the same when the owner tidies the board above it.
+        let texts = entries.iter().rev().map(|entry| format!("{entry}\n\n"));
+        let unread = texts.map(|text| (format!("{:.16}", blake3::hash(text.as_bytes()).to_hex()), text));
+        let (digests, mut texts): (Vec<_>, Vec<_>) =
+            unread.filter(|(digest, _)| !read.contains(digest)).take(MAX_ENTRIES).unzip();
+        if texts.is_empty() {
+            return Ok((digests, None));
+        }
+        texts.reverse();
+        self.label_reader(Path::new(BOARD))?;
+        let paper = self
+            .conversation
+            .keep_paper(&format!("New on the team's board:\n\n{}", texts.concat()), Readers::AnyAnalyst)?;
+        Ok((digests, Some(paper)))
+    }
+
+    /// The member's own turn. It returns what the turn read, and a line for each thing that it did.
+    fn take_turn(&mut self, member: &Member, request: &str) -> Result<(Vec<Handle>, Vec<String>)> {
+        if member.tools == THINKING {
+            return Ok(Default::default());
+        }
+        self.once("turn", |desk| {
+            let (workspace, conversation) = (desk.council.agent.workspace.clone(), &desk.conversation);
+            let name: Name = member.name.parse()?;
+            let is_shared = || conversation.labels().is_ok_and(|labels| !labels.local_only);
+            // A file that cannot be claimed has been written all the same, so there is nothing to stop.
+            let claim = |paths: &[String]| {
+                let paths: Vec<PathBuf> = paths.iter().map(Into::into).collect();
+                let _ = is_shared().then(|| Board::open(&workspace)?.claim(&name, &paths, Timestamp::now()));
+            };
+            let end = desk.council.agent.resume_turn(
+                conversation,
+                &mut Backstage::of(desk.council.owner).watching(&claim),
+                request,
+            );
+            let (mut found, mut changed, mut done) = (Vec::new(), Vec::new(), Vec::new());
+            for step in conversation.turns()?.into_iter().flat_map(|turn| turn.steps) {
+                match step.outcome {
+                    Outcome::Output { handle, .. } | Outcome::Ran { handle, .. } => found.push(handle),
+                    Outcome::Changed { paths } => changed.extend(paths),
+                    Outcome::Staged => {
+                        done.push("Queued a change for the vault; see `snowclaw vault pending`.".to_owned())
+                    }
+                    _ => {}
+                }
+            }
+            if !changed.is_empty() {
+                changed.sort();
+                changed.dedup();
+                let (board, line) = (Board::open(&workspace)?, format!("Changed {}.", changed.join(", ")));
+                board.release(&name, Timestamp::now())?;
+                if end.is_ok() && is_shared() {
+                    board.post(&name, &"everyone".parse()?, &line, Timestamp::now())?;
+                }
+                done.push(line);
+            }
+            end?;
+            Ok((found, done))
+        })
+    }
+
+    fn have_reviewed(&mut self, member: &Member, first: Handle) -> Result<Drafted<()>> {
+        let Some(reviewer) = &member.reviewer else { return Ok(Drafted { draft: first, passed: Some(()) }) };
+        let (reviewer, author) = (self.council.roster.find(reviewer)?, self.conversation.seat.clone());
+        self.revise("work", first, Errand::default(), |desk, draft, _| {
+            desk.seat(reviewer)?;
+            let errand = Errand {
+                instruction: prompt("council", "Review"),
+                attach: &[draft],
+                form: &REVIEW,
+                ..Errand::default()
+            };
+            let review = desk.ask(&format!("review-of-{draft}"), errand)?;
+            desk.conversation.seat = author.clone();
+            let text = desk.conversation.text_for_user(review)?;
+            let accepts = value_of(&text, "REVIEW")
+                .is_some_and(|word| word.trim_matches(['*', '`', '.']).eq_ignore_ascii_case("accept"));
+            Ok(if accepts {
+                Ok(())
+            } else {
+                Err(Return { instruction: prompt("council", "Revise"), review: Some(review) })
+            })
+        })
+    }
+}

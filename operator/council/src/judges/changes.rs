@@ -1,0 +1,74 @@
+//! The unstaged and staged git diff, as a subject.
+//!
+//! A file that the sandbox hides looks deleted to git, which would then print all of it from its history. So the
+//! changed files are listed first, their labels and rules are applied, and only those that remain are compared.
+
+use std::path::Path;
+
+use snowclaw_agent::{AgentError, Conversation, Input};
+use snowclaw_engine::{Call, Handle, Outcome};
+use snowclaw_gate::{Explanation, Verdict};
+
+use crate::error::Result;
+use crate::owner::Backstage;
+use crate::{Council, Progress};
+
+const DIFF: &str =
+    "git --no-optional-locks --literal-pathspecs diff --no-color --no-ext-diff --no-textconv --no-renames --relative";
+/// The names stand twice in one argument of a shell, which the kernel limits to 128 KB.
+const MAX_NAME_BYTES: usize = 48 << 10;
+
+impl<'a> Council<'_, 'a> {
+    /// `None` where the workspace is no repository, or nothing has changed.
+    pub fn git_changes(&mut self) -> Result<Option<Input>> {
+        if !self.agent.workspace.join(".git").exists() {
+            return Ok(None);
+        }
+        // Only a local-only conversation sees every file as it is. Nothing but the names comes out of this one.
+        let store = self.agent.store;
+        let scout = Conversation::open(store, &format!("{}-changes-{}", self.conversation.name(), std::process::id()))?;
+        scout.make_local_only()?;
+        let listed = self.git(&scout, format!("{DIFF} --name-only -z && {DIFF} --name-only -z --cached"));
+        let names = listed.and_then(|handle| Ok(scout.text_for_user(handle)?));
+        store.forget(scout.id())?;
+        let names = names?;
+
+        let mut names: Vec<&str> = names.split_terminator('\0').collect();
+        names.sort_unstable();
+        names.dedup();
+        let mut quoted = String::new();
+        for name in names {
+            let Explanation { verdict, rule, remark } = self.agent.gate.explain("Read", name)?;
+            if verdict != Verdict::Allow {
+                let why = rule.map(|rule| rule.to_string()).or(remark).unwrap_or_default();
+                self.owner.tell(&Progress::PassedOver { file: name.into(), why });
+                continue;
+            }
+            self.agent.label_reader(self.conversation, self.owner, Path::new(name))?;
+            quoted += &format!(" '{}'", name.replace('\'', r"'\''"));
+        }
+        if quoted.len() > MAX_NAME_BYTES {
+            return Err(AgentError::Failed(
+                "too many files have changed to judge at once; name the ones that matter".into(),
+            )
+            .into());
+        }
+        if quoted.is_empty() {
+            return Ok(None);
+        }
+        let diff = self.git(self.conversation, format!("{DIFF} --{quoted} && {DIFF} --cached --{quoted}"))?;
+        Ok(Some(Input::Artifact(diff)))
+    }
+
+    fn git(&mut self, conversation: &Conversation<'a>, command: String) -> Result<Handle> {
+        match self.agent.call(conversation, &mut Backstage::of(self.owner).silent(), &Call::Run { command })? {
+            Outcome::Ran { handle, status: 0, .. } => Ok(handle),
+            Outcome::Ran { preview, .. } => {
+                Err(AgentError::Failed(format!("git diff failed: {}", preview.text.trim())).into())
+            }
+            Outcome::Refused { reason } => Err(AgentError::Refused(reason).into()),
+            Outcome::Failed { reason } => Err(AgentError::Failed(reason).into()),
+            _ => unreachable!("a command has no other outcome"),
+        }
+    }
+}

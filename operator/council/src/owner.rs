@@ -1,0 +1,105 @@
+//! The person whom the council works for.
+
+use std::path::PathBuf;
+
+use snowclaw_agent::{Draft, Event, NoTerminal, SendChoice, User};
+use snowclaw_engine::{Call, Handle, Outcome};
+use snowclaw_gate::{Asker, Question, Reply};
+
+use crate::judges::Judge;
+
+/// The agent's user, who can also be interviewed. All text given to it is untrusted.
+pub trait Owner: User {
+    /// Shows how the work is getting on.
+    fn tell(&mut self, progress: &Progress);
+
+    /// Whether there is anybody to ask.
+    fn is_present(&self) -> bool;
+
+    /// Asks for a line of text, which may be empty.
+    fn interview(&mut self, question: &str) -> Result<String, NoTerminal>;
+}
+
+/// Something that the owner should know.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message says what it means")]
+pub enum Progress {
+    #[error("Waiting for another council that is sitting in this workspace.")]
+    Waiting,
+    #[error("Taking up task {0} where it stopped.")]
+    Resumed(String),
+    #[error("{0} takes this.")]
+    Seated(String),
+    #[error("Nobody on the team covers this, so a member is being drafted.")]
+    Vacancy,
+    #[error("The draft goes back.")]
+    Returned,
+    #[error("Summarising.")]
+    Summarising,
+    #[error("{0} sets a baseline before it advises. Enter skips a question.")]
+    Interview(String),
+    #[error("These answers may go to the cloud, masked, and show in reports. Start one with ! to keep it local-only.")]
+    AnswersMayLeave,
+    #[error("{} is passed over: {why}", file.display())]
+    PassedOver { file: PathBuf, why: String },
+    #[error("{0} gave no answer in form, and is asked once more.")]
+    AskedAgain(Judge),
+}
+
+/// The owner, while a member works: asked and warned as ever, but not shown the work. That reaches them as a report.
+pub(crate) struct Backstage<'a> {
+    owner: &'a mut dyn Owner,
+    on_change: Option<OnChange<'a>>,
+    shows_calls: bool,
+}
+
+type OnChange<'a> = &'a dyn Fn(&[String]);
+
+impl<'a> Backstage<'a> {
+    pub(crate) fn of(owner: &'a mut dyn Owner) -> Self {
+        Self { owner, on_change: None, shows_calls: true }
+    }
+
+    /// For calls that code makes, and whose failure it reports itself.
+    pub(crate) fn silent(self) -> Self {
+        Self { shows_calls: false, ..self }
+    }
+
+    /// Has `on_change` told of the files that each call changes.
+    pub(crate) fn watching(self, on_change: OnChange<'a>) -> Self {
+        Self { on_change: Some(on_change), ..self }
+    }
+}
+
+impl User for Backstage<'_> {
+    fn show(&mut self, event: Event<'_>) {
+        if let (Event::Outcome(Outcome::Changed { paths }), Some(on_change)) = (event, self.on_change) {
+            on_change(paths);
+        }
+        match event {
+            Event::AnalystText(_) | Event::Output(_) | Event::Call(Call::Answer { .. }) => {}
+            // The handles are the task's, and mean nothing in the owner's own conversation.
+            Event::Outcome(Outcome::Output { .. } | Outcome::Ran { .. } | Outcome::Receipt { .. }) => {}
+            Event::Call(_) | Event::Outcome(_) if !self.shows_calls => {}
+            _ => self.owner.show(event),
+        }
+    }
+
+    fn review_send(&mut self, draft: &Draft) -> Result<SendChoice, NoTerminal> {
+        self.owner.review_send(draft)
+    }
+
+    fn review_adoption(&mut self, from: Handle, diff: &str) -> Result<bool, NoTerminal> {
+        self.owner.review_adoption(from, diff)
+    }
+}
+
+impl Asker for Backstage<'_> {
+    fn ask(&mut self, question: &Question) -> Reply {
+        self.owner.ask(question)
+    }
+
+    fn notice(&mut self, notice: &snowclaw_gate::Notice) {
+        self.owner.notice(notice);
+    }
+}

@@ -1,0 +1,139 @@
+//! Skills, called by name. A shipped one is code, with its words for the analyst in its `SKILL.md`. Any other is a
+//! request to the operator.
+
+mod hire;
+mod intake;
+mod pace;
+mod review;
+mod stage;
+mod waiting;
+
+use snowclaw_agent::{AgentError, Conversation, Seat, TurnEnd};
+use snowclaw_engine::{Call, Handle, Outcome, Tool};
+
+use crate::definitions::Invocation;
+use crate::desk::Desk;
+use crate::error::{CouncilError, Result};
+use crate::owner::Backstage;
+use crate::{Council, Job, Report, Skill, Source};
+
+/// What a skill came to.
+#[derive(Debug)]
+pub enum SkillEnd {
+    /// The council did it.
+    Report(Report),
+    /// The operator did it, before the owner's eyes.
+    Turn(TurnEnd),
+}
+
+impl Council<'_, '_> {
+    /// Runs the skill called `name`.
+    pub fn skill(&mut self, name: &str, arguments: &str) -> Result<SkillEnd> {
+        let skill = self.roster.skill(name).ok_or_else(|| CouncilError::NoSkill(name.into()))?;
+        if let Some(rule) =
+            self.agent.gate.skill_denial(format!("{name} {arguments}").trim()).or(self.agent.gate.skill_denial(name))
+        {
+            return Err(AgentError::Refused(format!("the rule {rule} denies this skill")).into());
+        }
+        match (&skill.source, name, arguments.trim()) {
+            (Source::Shipped, "waiting", "") => self.what_waits().map(SkillEnd::Report),
+            (Source::Shipped, _, text) => {
+                self.start(Job { skill: Some(name.into()), text: text.into() }).map(SkillEnd::Report)
+            }
+            (Source::File(_), ..) if skill.user_invocable => self.owners_skill(skill, arguments.trim()),
+            (Source::File(_), ..) => Err(CouncilError::NotInvocable(name.into())),
+        }
+    }
+
+    fn owners_skill(&mut self, skill: &Skill, arguments: &str) -> Result<SkillEnd> {
+        let mut conversation = self.conversation.clone();
+        let withheld = Tool::ALL.into_iter().filter(|tool| !skill.tools.contains(tool)).collect();
+        conversation.seat = Seat { withheld, ..Seat::default() };
+        let workspace = self.agent.workspace.clone();
+        let call = Invocation { arguments, workspace: &workspace, session: conversation.name() };
+        let request = skill.expand(&call, |command| {
+            match self.agent.call(
+                &conversation,
+                &mut Backstage::of(self.owner),
+                &Call::Run { command: command.into() },
+            )? {
+                Outcome::Ran { handle, preview, .. } if preview.cut => {
+                    Ok(format!("{}\n(all of it is in {handle})", preview.text))
+                }
+                Outcome::Ran { preview, .. } => Ok(preview.text),
+                Outcome::Refused { .. } => {
+                    Err(AgentError::Refused("the gate refused one of the skill's commands".into()))
+                }
+                _ => Err(AgentError::Failed("one of the skill's commands could not be run".into())),
+            }
+        })?;
+        if skill.forks {
+            if let Some(member) = skill.agent.as_deref().and_then(|name| self.roster.member(name)) {
+                return self.request(&format!("@{} {request}", member.name)).map(SkillEnd::Report);
+            }
+            let name = format!("{}-{}-{}", conversation.name(), skill.name, jiff::Timestamp::now().as_millisecond());
+            let mut fork = Conversation::open(self.agent.store, &name)?;
+            self.agent.store.add_labels(fork.id(), conversation.labels()?)?;
+            (fork.route, fork.seat) = (conversation.route, conversation.seat);
+            conversation = fork;
+        }
+        Ok(SkillEnd::Turn(self.agent.take_turn(&conversation, self.owner, &request)?))
+    }
+}
+
+impl Desk<'_, '_, '_> {
+    pub(crate) fn shipped_skill(&mut self, name: &str, arguments: &str) -> Result<Report> {
+        let needs = |skill, arguments| Err(CouncilError::Arguments { skill, arguments });
+        match (name, arguments) {
+            ("hire", "") => needs("hire", "the role to fill"),
+            ("hire", role) => self.hire(role),
+            ("intake", "") => needs("intake", "a member's name"),
+            ("intake", member) => self.intake(self.council.roster.find(member)?),
+            ("pace", goal) => self.pace(goal),
+            ("review", period) => self.review(period),
+            ("stage", "") => needs("stage", "what to record or look up"),
+            ("stage", request) => self.stage(self.council.roster.find("records")?, request),
+            ("waiting", "vault") => self.waiting_with_vault(),
+            ("waiting", _) => needs("waiting", "nothing, or `vault`"),
+            _ => Err(CouncilError::NoSkill(name.into())),
+        }
+    }
+
+    /// The vault's `rows`, without their header.
+    fn cells<const N: usize>(&self, rows: Handle) -> Result<Vec<[String; N]>> {
+        let text = self.conversation.text_for_user(rows)?;
+        let records = csv::Reader::from_reader(text.as_bytes()).into_records();
+        // The vault puts a quote before a cell that a spreadsheet would run, such as a negative number in text.
+        let cell = |text: &str| {
+            text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text).to_owned()
+        };
+        records
+            .map(|record| {
+                Ok(record.map(|record| std::array::from_fn(|column| cell(record.get(column).unwrap_or_default())))?)
+            })
+            .collect()
+    }
+}
+
+/// What a skill comes to whose query the owner would not run.
+fn discarded() -> Report {
+    Report::saying("The query was discarded, so there were no numbers to work from.")
+}
+
+/// `text` as a string of SQL.
+fn literal(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''").replace(|c: char| c.is_control() && c != '\n', " "))
+}
+
+/// A change that adds one row to `table` unless it is there. Each value is an expression of SQL.
+fn insert_once(table: &str, row: &[(&str, &str)]) -> String {
+    let (columns, values): (Vec<&str>, Vec<&str>) = row.iter().copied().unzip();
+    let same: Vec<String> = row.iter().map(|(column, value)| format!("{column} = {value}")).collect();
+    format!(
+        "SELECT require(today() IS NOT NULL, 'the day is known');\nINSERT INTO {table} ({}) SELECT {}\n\
+         WHERE NOT EXISTS (SELECT 1 FROM {table} WHERE {});\n",
+        columns.join(", "),
+        values.join(", "),
+        same.join(" AND ")
+    )
+}

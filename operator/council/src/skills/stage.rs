@@ -1,0 +1,63 @@
+//! From the owner's words to SQL in the vault's queue.
+
+use snowclaw_agent::{Errand, Readers};
+use snowclaw_engine::{Call, Source};
+use snowclaw_vault::Kind;
+
+use super::{discarded, insert_once, literal};
+use crate::definitions::prompt;
+use crate::desk::{Desk, MAX_RETURNS, queued};
+use crate::error::Result;
+use crate::owner::Backstage;
+use crate::{Member, Report};
+
+impl Desk<'_, '_, '_> {
+    pub(crate) fn stage(&mut self, keeper: &Member, request: &str) -> Result<Report> {
+        self.seat(keeper)?;
+        let schema = self.once("schema", |desk| {
+            Ok(desk.conversation.keep_paper(&desk.council.agent.queue.schema_text()?, Readers::AnyAnalyst)?)
+        })?;
+        let errand = Errand { instruction: prompt("stage", "Draft"), text: request, attach: &[schema], form: &[] };
+        let first = self.ask("sql", errand)?;
+        let drafted = self.revise("sql", first, errand, |desk, draft, _| {
+            let staged: Option<(String, bool)> = desk.once(&format!("stage-{draft}"), |desk| {
+                let call = Call::Stage { source: Source::From(draft) };
+                desk.council.agent.call(&desk.conversation, &mut Backstage::of(desk.council.owner), &call)?;
+                let entry = desk
+                    .council
+                    .agent
+                    .queue
+                    .pending()?
+                    .into_iter()
+                    .find(|entry| entry.origin == desk.conversation.name());
+                Ok(entry.map(|entry| (entry.id, entry.kind == Kind::Query)))
+            })?;
+            Ok(staged.ok_or(prompt("stage", "Again").into()))
+        })?;
+        // What is bound for the vault must not lie in the inbox as well.
+        self.conversation.make_local_only()?;
+
+        let failed = format!("The SQL went back {MAX_RETURNS} times and still broke the vault's rules.");
+        let mut report = Report { work: Some(drafted.draft), ..Report::default() };
+        match drafted.passed {
+            Some((id, false)) => report.decisions.push(queued(&id)),
+            Some((id, true)) => {
+                let Some(rows) = self.rows_of(&id)? else { return Ok(discarded()) };
+                let answer = self.ask(
+                    "answer",
+                    Errand { instruction: prompt("stage", "Rows"), text: request, attach: &[rows], form: &[] },
+                )?;
+                report = self.summarise(answer)?;
+            }
+            None if request.ends_with(['?', '？']) => {
+                report.decisions.extend([failed, "Look it up yourself with `snowclaw vault search`.".into()]);
+            }
+            None => {
+                let queued =
+                    self.queue("journal", &insert_once("journal", &[("day", "today()"), ("body", &literal(request))]))?;
+                report.decisions.extend([failed, "Your own words make a journal entry instead.".into(), queued]);
+            }
+        }
+        Ok(Report { member: Some(keeper.name.clone()), ..report })
+    }
+}
