@@ -51,3 +51,12 @@ fn cancelling_ends_the_tree_and_keeps_the_output_so_far() {
     assert_eq!(text(&finished), "up\n");
     assert_ended(&machine, &finished, Ending::Cancelled);
 }
+
+#[test]
+fn a_bubblewrap_whose_launcher_dies_before_giving_the_word_starts_nothing() {
+    let mut machine = Machine::new();
+    machine.script("tools/bwrap", r#"exec /usr/bin/bwrap "${@:1:3}" 200 "${@:5}" 200</dev/null"#);
+    machine.set("PATH", machine.path("tools"));
+    let closed = machine.launcher().sandbox().unwrap_err().to_string();
+    assert!(closed.contains("--hostname requires"), "{closed}");
+}

@@ -27,10 +27,24 @@ use super::confine::syscalls;
 use super::paths::find_program;
 use super::{Closed, Inherit, Policy, Standing, spawn};
 
-/// Every namespace that bubblewrap knows, and no capabilities even for root. [`Standing::Detached`] gives the new
-/// session, so that the whole sandbox starts in one process group.
-const ISOLATION: [&str; 7] =
-    ["--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL", "--hostname", "localhost"];
+/// With [`GO`], every namespace that bubblewrap knows, and no capabilities even for root. [`Standing::Detached`] gives
+/// the new session, so that the whole sandbox starts in one process group.
+const ISOLATION: [&str; 10] = [
+    "--unshare-net",
+    "--unshare-pid",
+    "--unshare-ipc",
+    "--unshare-cgroup-try",
+    "--unshare-user",
+    "--die-with-parent",
+    "--cap-drop",
+    "ALL",
+    "--hostname",
+    "localhost",
+];
+
+/// The last option, which bubblewrap waits for on a pipe. If the launcher dies without sending it, `--hostname` is an
+/// error, and bubblewrap ends before it has started anything.
+const GO: &[u8] = b"--unshare-uts\0";
 
 /// Runs first in the sandbox. Its one byte tells a command that failed from a sandbox that never started. The job's
 /// variables take effect only after it.
@@ -95,9 +109,8 @@ impl Bubblewrap {
         options.mount(&self.view, workspace, job, &sockets)?;
 
         let mut command = Command::new(&self.program);
-        // Bubblewrap does nothing until it has read this empty list of options to its end.
-        let (held, hold) = io::pipe()?;
-        command.args(["--args", &options.seal()?, "--args", &options.pass(held), "--"]);
+        let (awaited, go) = io::pipe()?;
+        command.args(["--args", &options.seal()?, "--args", &options.pass(awaited), "--"]);
         if let Some(arguments) = &self.last_stage {
             // By descriptor, since the file at the executable's path may have been replaced.
             let executable = options.pass(File::open("/proc/self/exe")?);
@@ -112,6 +125,6 @@ impl Bubblewrap {
         let passed: Vec<_> = options.descriptors().iter().map(AsFd::as_fd).collect();
         let child = spawn(command, Standing::Detached, Inherit::Nothing, &passed)?;
         drop(options);
-        supervise(Tree::start(child, hold, info)?, job, hangup, sink)
+        supervise(Tree::start(child, go, info)?, job, hangup, sink)
     }
 }

@@ -1,7 +1,7 @@
 //! The processes of one sandbox, from before the first until after the last.
 
 use std::fs::File;
-use std::io::{self, PipeReader, PipeWriter};
+use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::fd::OwnedFd;
 use std::process::{Child, ExitStatus};
 
@@ -10,6 +10,7 @@ use rustix::io::retry_on_intr;
 use rustix::process::{Pid, PidfdFlags, Signal, kill_process_group, pidfd_open};
 use serde::Deserialize;
 
+use super::GO;
 use crate::process::Watchdog;
 
 /// Every process of one sandbox. They end when this is dropped or the launcher ends, if not before.
@@ -23,11 +24,13 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    /// Takes over a bubblewrap that waits for `hold` to close, and then names its child on `info`.
-    pub(super) fn start(bubblewrap: Child, hold: PipeWriter, info: PipeReader) -> io::Result<Self> {
+    /// Takes over a bubblewrap that waits for [`GO`] on `go`, and then names its child on `info`.
+    pub(super) fn start(bubblewrap: Child, mut go: PipeWriter, info: PipeReader) -> io::Result<Self> {
         let mut tree = Self { bubblewrap, watchdog: None, init: None, status: None };
         tree.watchdog = Some(Watchdog::over(&tree.bubblewrap)?);
-        drop(hold);
+        // One that has ended already says why on its standard error.
+        let _ = go.write_all(GO);
+        drop(go);
         tree.init = first_process(info);
         Ok(tree)
     }
