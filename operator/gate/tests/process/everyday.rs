@@ -105,7 +105,7 @@ fn the_users_environment_stays_out() {
     machine.set("LANG", "C.UTF-8");
     let command = r"env; cat /proc/*/environ | tr '\0' '\n'";
     let output = machine.sandboxed(command);
-    assert!(output.contains("LANG=C.UTF-8") && !output.contains("marker") && !output.contains("CARGO_"), "{output}");
+    assert!(output.contains("LANG=C.UTF-8") && !output.contains("marker") && !output.contains("CARGO_PKG"), "{output}");
     assert!(machine.unconfined("env").contains("marker"));
 }
 

@@ -27,6 +27,10 @@ const SETTINGS: [&str; 9] =
 /// Nobody is there to answer a pager, an editor or a password prompt.
 const FIXED: [&str; 5] = ["TERM=dumb", "TMPDIR=/tmp", "PAGER=cat", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=false"];
 
+/// The network never comes, and waiting only delays the offer to run the command outside. Pip names the cause only when
+/// it retries.
+const NO_RETRIES: [&str; 3] = ["CARGO_NET_RETRY=0", "PIP_RETRIES=1", "npm_config_fetch_retries=0"];
+
 /// Enough for a commit to be the user's own. The rest of the file may hold tokens, or name programs to run.
 const GIT_SETTINGS: [(&str, &str); 5] =
     [("user", "name"), ("user", "email"), ("init", "defaultbranch"), ("core", "autocrlf"), ("core", "quotepath")];
@@ -37,7 +41,7 @@ pub(super) fn variables(policy: &Policy) -> Vec<OsString> {
     let kept = TOOLCHAIN_VARIABLES.into_iter().chain(SETTINGS).filter_map(|name| Some((name, policy.variable(name)?)));
     kept.chain([("HOME", home), ("PATH", policy.search_path())])
         .map(|(name, value)| [OsStr::new(name), value].join(OsStr::new("=")))
-        .chain(FIXED.map(OsString::from))
+        .chain(FIXED.into_iter().chain(NO_RETRIES).map(OsString::from))
         .collect()
 }
 

@@ -95,7 +95,8 @@ impl Output {
         }
         let text = String::from_utf8_lossy(&bytes).lines().next().unwrap_or("it gave no reason").to_owned();
         if ["namespace", "uid map", "RTM_NEW", "mount proc", "/ slave"].iter().any(|sign| text.contains(sign)) {
-            return Closed::NamespacesForbidden(text);
+            // What follows the comma is advice to allow namespaces to the whole machine.
+            return Closed::NamespacesForbidden(text.split(", likely").next().unwrap_or_default().to_owned());
         }
         if text.contains("Unknown option") {
             return Closed::NoSandbox(format!("{text}; install your system's updates to the package `bubblewrap`"));
