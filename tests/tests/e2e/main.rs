@@ -15,3 +15,4 @@ mod private_path;
 mod repl;
 mod roles;
 mod vault;
+mod sandbox;
