@@ -14,5 +14,5 @@ mod package;
 mod private_path;
 mod repl;
 mod roles;
-mod vault;
 mod sandbox;
+mod vault;

@@ -106,7 +106,7 @@ impl Launch {
         let mut command = Command::new("/proc/self/exe");
         command.arg0("snowclaw").args([ROLE_FLAG, &role.name(), &theirs.as_raw_fd().to_string()]);
         // Unless the user says otherwise, the engine's idle threads soon give way on a busy machine.
-        command.env_clear().env("GOMP_SPINCOUNT", "20000");
+        command.env_clear().env("GOMP_SPINCOUNT", "1000");
         command.envs(env::vars_os().filter(|(name, _)| grants::keeps_variable(role, name)));
         command.env(WORKSPACE, &self.workspace);
         // The vault's owner leaves nothing where the operator can write.
