@@ -1,17 +1,21 @@
 //! `snowclaw` in a real terminal: a tmux server of the test's own.
 
+use tempfile::TempDir;
+
 use crate::{Device, binary, eventually};
 
 /// A terminal of 100 columns, closed on drop.
 #[derive(Debug)]
 pub struct Terminal<'a> {
     device: &'a Device,
+    /// Holds the socket. A server that is still ending would refuse the next terminal on the same one.
+    folder: TempDir,
 }
 
 impl<'a> Terminal<'a> {
     /// Starts `snowclaw` with these arguments. When it ends, the screen stays and says `[status N]`.
     pub fn start(device: &'a Device, arguments: &[&str]) -> Self {
-        let terminal = Self { device };
+        let terminal = Self { device, folder: TempDir::new().unwrap() };
         let snowclaw = binary("snowclaw");
         let script = r#"trap : INT; "$@"; echo "[status $?]"; read -r _"#;
         let session =
@@ -72,7 +76,7 @@ impl<'a> Terminal<'a> {
 
     fn command(&self) -> std::process::Command {
         let mut command = self.device.program("tmux");
-        command.args(["-u", "-f", "/dev/null", "-S"]).arg(self.device.root().join("tmux.sock"));
+        command.args(["-u", "-f", "/dev/null", "-S"]).arg(self.folder.path().join("tmux.sock"));
         command
     }
 }

@@ -72,8 +72,7 @@ impl Agent<'_> {
             Source::From(from) => match conversation.artifact(*from)? {
                 Artifact::Output { text, .. } => queue(&text)?,
                 Artifact::Advice { advice, .. } => {
-                    let sql =
-                        advice.expose_code().ok_or_else(|| AgentError::Failed(format!("{from} holds no code")))?;
+                    let sql = advice.expose_sql().ok_or_else(|| AgentError::Failed(format!("{from} holds no SQL")))?;
                     queue(sql).map_err(|error| without_detail(user, error, "the SQL is not a valid staged change"))?
                 }
             },

@@ -29,7 +29,7 @@ impl Advice {
                 _ => {}
             }
         }
-        if blocks.is_empty() && complete && is_patch(&text) {
+        if blocks.is_empty() && complete && (is_patch(&text) || (is_sql(&text) && text.trim_end().ends_with(';'))) {
             blocks.push(text.clone());
         }
         Self { text, complete, blocks }
@@ -45,6 +45,10 @@ impl Advice {
         self.patches().next().is_some()
     }
 
+    pub(crate) fn has_sql(&self) -> bool {
+        self.expose_sql().is_some()
+    }
+
     pub(crate) fn expose_text(&self) -> &str {
         &self.text
     }
@@ -55,8 +59,13 @@ impl Advice {
     }
 
     /// Its longest code block: the others are usually examples of how to use that one.
-    pub(crate) fn expose_code(&self) -> Option<&str> {
+    fn expose_code(&self) -> Option<&str> {
         self.blocks.iter().max_by_key(|block| block.len()).map(String::as_str)
+    }
+
+    /// Its longest block of SQL.
+    pub(crate) fn expose_sql(&self) -> Option<&str> {
+        self.blocks.iter().filter(|block| is_sql(block)).max_by_key(|block| block.len()).map(String::as_str)
     }
 
     /// What belongs in the file at `path`: a document gets the whole answer, unless that is one code block's frame.
@@ -74,6 +83,14 @@ impl Advice {
 
 fn is_patch(text: &str) -> bool {
     text.lines().zip(text.lines().skip(1)).any(|(old, new)| old.starts_with("--- ") && new.starts_with("+++ "))
+}
+
+/// Whether it is worth putting to the vault's validator, which alone says if it is right.
+fn is_sql(text: &str) -> bool {
+    const VERBS: [&str; 11] =
+        ["/*", "alter", "begin", "create", "delete", "drop", "insert", "replace", "select", "update", "with"];
+    let mut words = text.lines().filter(|line| !line.trim_start().starts_with("--")).flat_map(str::split_whitespace);
+    words.next().is_some_and(|word| VERBS.iter().any(|verb| word.trim_end_matches(';').eq_ignore_ascii_case(verb)))
 }
 
 #[cfg(test)]
@@ -95,6 +112,15 @@ mod tests {
         assert_eq!(counts(&format!("Try:\n```diff\n{PATCH}```\nThen:\n```sh\npytest\n```"), true), (2, 1));
         assert_eq!(counts(PATCH, true), (1, 1));
         assert_eq!(counts(&"```\nx\n```\n".repeat(4821), true), (9, 0));
+    }
+
+    #[test]
+    fn sql_is_told_from_other_code_and_from_prose() {
+        let sql = "-- A meeting\nselect require(1, 'x');\n";
+        let advice = |text: &str| Advice::new(text.into(), true);
+        assert_eq!(advice(&format!("```\n{sql}```\n```sh\n{}\n```", "snowclaw ".repeat(9))).expose_sql(), Some(sql));
+        assert_eq!(advice(sql).expose_sql(), Some(sql));
+        assert!(!advice("Update the driver.").has_sql() && !advice("```\ndef connect():\n```").has_sql());
     }
 
     #[test]

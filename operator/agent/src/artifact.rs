@@ -19,7 +19,7 @@ pub(crate) enum Origin {
     /// A tool. `file` is the absolute path that a `read` read.
     Tool { file: Option<PathBuf> },
     /// An analyst, who was shown the files at the absolute paths `attached`.
-    Analyst { route: Route, attached: Vec<PathBuf>, complete: bool, has_patch: bool },
+    Analyst { route: Route, attached: Vec<PathBuf>, complete: bool, has_patch: bool, has_sql: bool },
     /// The council, which keeps its notes and its board from the operator as if an analyst had written them.
     Paper { readers: Readers },
 }

@@ -70,7 +70,7 @@ impl Agent<'_> {
     pub fn direct(&mut self, request: &str, members: &[Colleague]) -> Result<Call, AgentError> {
         let transcript =
             Transcript { instructions: None, turns: vec![Turn { request: request.into(), steps: Vec::new() }] };
-        let offer = Offer { tools: &Tool::ORCHESTRATOR, handles: &[], patches: &[], paths: &[], members };
+        let offer = Offer { tools: &Tool::ORCHESTRATOR, handles: &[], patches: &[], sql: &[], paths: &[], members };
         match self.draw(&transcript, &offer, false)? {
             Some(call) if Tool::ORCHESTRATOR.contains(&call.tool()) => Ok(call),
             Some(_) => Err(AgentError::Refused("the orchestrator can only delegate, hire and report".into())),

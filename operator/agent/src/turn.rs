@@ -158,13 +158,14 @@ impl Agent<'_> {
         paths: &[String],
     ) -> Result<Option<Call>, AgentError> {
         let origins = conversation.origins()?;
-        let handles: Vec<_> = origins.iter().map(|(handle, _)| *handle).collect();
-        let with_patch = origins.iter().filter(|(_, origin)| matches!(origin, Origin::Analyst { has_patch: true, .. }));
-        let patches: Vec<_> = with_patch.map(|(handle, _)| *handle).collect();
+        let handles = |wanted: fn(&Origin) -> bool| -> Vec<_> {
+            origins.iter().filter(|(_, origin)| wanted(origin)).map(|(handle, _)| *handle).collect()
+        };
         let offer = Offer {
             tools: &self.open_tools(&conversation.seat),
-            handles: &handles,
-            patches: &patches,
+            handles: &handles(|_| true),
+            patches: &handles(|origin| matches!(origin, Origin::Analyst { has_patch: true, .. })),
+            sql: &handles(|origin| !matches!(origin, Origin::Analyst { has_sql: false, .. })),
             paths,
             members: &[],
         };

@@ -84,7 +84,7 @@ pub(crate) fn output(call: Call, handle: u32, text: &str) -> Step {
 }
 
 pub(crate) fn offer<'a>(tools: &'a [Tool], paths: &'a [String]) -> Offer<'a> {
-    Offer { tools, paths, handles: &[Handle(1), Handle(2)], patches: &[Handle(2)], members: &[] }
+    Offer { tools, paths, handles: &[Handle(1), Handle(2)], patches: &[Handle(2)], sql: &[Handle(1)], members: &[] }
 }
 
 /// A model of one layer, a token for each byte and random weights: it tries to write anything at all.

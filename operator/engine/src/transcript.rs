@@ -79,6 +79,8 @@ pub struct Offer<'a> {
     pub handles: &'a [Handle],
     /// Those of `handles` that hold a patch.
     pub patches: &'a [Handle],
+    /// Those of `handles` that may hold SQL.
+    pub sql: &'a [Handle],
     /// The workspace's visible paths, sorted, folders ending in `/`. There may be 100,000.
     pub paths: &'a [String],
     /// Those to whom `delegate` can go, sorted by name. Empty in every turn but the orchestrator's.

@@ -80,7 +80,7 @@ impl FirstCalls {
         let paths: Vec<String> = paths.into_iter().map(String::from).collect();
         by_language(&self.english, &self.japanese).map(move |(language, case)| {
             let turns = vec![Turn { request: case.request.clone(), steps: Vec::new() }];
-            let offer = Offer { tools: &Tool::ALL, handles: &[], patches: &[], paths: &paths, members: &[] };
+            let offer = Offer { tools: &Tool::ALL, handles: &[], patches: &[], sql: &[], paths: &paths, members: &[] };
             let call = match operator.next_call(&Transcript { instructions: None, turns }, &offer, cancel) {
                 Err(EngineError::Incomplete) => None,
                 other => Some(other?),

@@ -63,7 +63,7 @@ fn large_workspace() -> Vec<String> {
 }
 
 fn offer<'a>(tools: &'a [Tool], paths: &'a [String]) -> Offer<'a> {
-    Offer { tools, paths, handles: &[Handle(1)], patches: &[], members: &[] }
+    Offer { tools, paths, handles: &[Handle(1)], patches: &[], sql: &[], members: &[] }
 }
 
 fn opening(request: &str) -> Transcript {

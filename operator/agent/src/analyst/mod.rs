@@ -316,8 +316,13 @@ fn keep(conversation: &Conversation<'_>, query: &Query, answer: &Answer) -> Resu
         Artifact::Output { file, .. } => file.clone(),
         Artifact::Advice { .. } => None,
     });
-    let origin =
-        Origin::Analyst { route: answer.route, attached: files.collect(), complete, has_patch: advice.has_patch() };
+    let origin = Origin::Analyst {
+        route: answer.route,
+        attached: files.collect(),
+        complete,
+        has_patch: advice.has_patch(),
+        has_sql: advice.has_sql(),
+    };
     conversation.store.exclusively(|| {
         conversation.store.append(conversation.id, Thread::Local, &(query.whole_text(), &answer.answer))?;
         Ok(advice.receipt(conversation.keep(&origin, &answer.answer)?))

@@ -23,7 +23,7 @@ pub(super) struct Argument {
 impl Shape {
     /// For a model that can compose text. A new file may have any name, since no list could hold it.
     pub(super) fn of(tool: Tool) -> Vec<Self> {
-        use Domain::{Anything, File, Folder, Handle, Line, Member, Patch, Place, Readable, Seen, Text};
+        use Domain::{Anything, File, Folder, Handle, Line, Member, Patch, Place, Readable, Seen, Sql, Text};
         let shapes = match tool {
             Tool::List => vec![vec![one("path", Folder)]],
             Tool::Read => vec![vec![one("path", Readable)]],
@@ -37,7 +37,7 @@ impl Shape {
             Tool::Analyst => {
                 attachments(6).map(|attach| [one("question", Text)].into_iter().chain(attach).collect()).collect()
             }
-            Tool::Stage => vec![vec![one("content", Text)], vec![one("from", Handle)]],
+            Tool::Stage => vec![vec![one("content", Text)], vec![one("from", Sql)]],
             Tool::Answer => vec![vec![one("text", Text)]],
             Tool::Delegate => vec![vec![one("member", Member)]],
             Tool::Hire | Tool::Report => vec![Vec::new()],
@@ -47,7 +47,7 @@ impl Shape {
 
     /// For the starter, which copies what it can. Its question for the analyst is always the request itself.
     pub(super) fn of_starter(tool: Tool) -> Vec<Self> {
-        use Domain::{File, Handle, Place, Said, Target};
+        use Domain::{File, Handle, Place, Said, Sql, Target};
         let shapes = match tool {
             Tool::Search => vec![vec![one("pattern", Said)], vec![one("pattern", Said), one("path", Place)]],
             Tool::Write => vec![
@@ -62,7 +62,7 @@ impl Shape {
                 ]
             }
             Tool::Analyst => attachments(4).map(Vec::from_iter).collect(),
-            Tool::Stage => vec![vec![one("from", Handle)]],
+            Tool::Stage => vec![vec![one("from", Sql)]],
             _ => return Self::of(tool),
         };
         shapes.into_iter().map(|arguments| Self { tool, arguments }).collect()

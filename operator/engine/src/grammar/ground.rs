@@ -24,6 +24,8 @@ pub(crate) enum Domain {
     Handle,
     /// A handle that holds a patch.
     Patch,
+    /// A handle that may hold SQL.
+    Sql,
     /// A member of the council.
     Member,
     /// A span of a request.
@@ -55,6 +57,7 @@ pub(crate) struct Ground<'a> {
     words: Vec<&'a str>,
     handles: Vec<String>,
     patches: Vec<String>,
+    sql: Vec<String>,
     members: Vec<&'a str>,
     requests: Vec<&'a str>,
     previews: Vec<&'a str>,
@@ -78,6 +81,7 @@ impl<'a> Ground<'a> {
             words: sorted(words.filter(|word| !word.is_empty()).collect()),
             handles: sorted(offer.handles.iter().map(ToString::to_string).collect()),
             patches: sorted(offer.patches.iter().map(ToString::to_string).collect()),
+            sql: sorted(offer.sql.iter().map(ToString::to_string).collect()),
             members: sorted(offer.members.iter().map(|member| member.name.as_str()).collect()),
             previews: previews.collect(),
             requests,
@@ -97,6 +101,7 @@ impl<'a> Ground<'a> {
             Domain::Target => self.fit(Domain::File, value).max(among(&self.words, value)),
             Domain::Handle => among(&self.handles, value),
             Domain::Patch => among(&self.patches, value),
+            Domain::Sql => among(&self.sql, value),
             Domain::Member => among(&self.members, value),
             Domain::Said if span_of(&self.requests) => unless_blank,
             Domain::Seen if span_of(&self.requests) || span_of(&self.previews) => unless_blank,
