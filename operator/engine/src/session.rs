@@ -10,7 +10,6 @@ use llama_cpp_2::context::LlamaContext;
 use llama_cpp_2::context::params::LlamaContextParams;
 use llama_cpp_2::llama_batch::LlamaBatch;
 use llama_cpp_2::token::LlamaToken;
-use llama_cpp_sys_2::{LLAMA_FLASH_ATTN_TYPE_AUTO, LLAMA_FLASH_ATTN_TYPE_DISABLED};
 
 pub(crate) use self::lanes::Lanes;
 use crate::model::Weights;
@@ -56,15 +55,9 @@ impl Session {
             Job::Answer | Job::AnswerEach { .. } => 3072,
         };
         let window = model.settings.window.map_or(usual, |window| window.0).min(weights.llama.n_ctx_train());
-        // Ctrl-C is noticed between batches, so a batch should take about a second at most. On a processor, flash
-        // attention makes a small model write up to a third slower and read no faster.
-        let (batch, flash_attention) = match weights.llama.n_params() {
-            _ if backend.supports_gpu_offload() && model.settings.gpu_layers != Some(0) => {
-                (512, LLAMA_FLASH_ATTN_TYPE_AUTO)
-            }
-            ..500_000_000 => (256, LLAMA_FLASH_ATTN_TYPE_DISABLED),
-            _ => (64, LLAMA_FLASH_ATTN_TYPE_AUTO),
-        };
+        // Ctrl-C is noticed between batches, so a batch should take about a second at most.
+        let on_gpu = backend.supports_gpu_offload() && model.settings.gpu_layers != Some(0);
+        let batch = if on_gpu || weights.llama.n_params() < 500_000_000 { 512 } else { 64 };
         let (lanes, cells) = match job {
             Job::AnswerEach { lanes, each } => {
                 (lanes as u32, window + ((lanes - 1) * each.min(window as usize)) as u32)
@@ -75,7 +68,6 @@ impl Session {
             .with_n_ctx(NonZeroU32::new(cells))
             .with_n_seq_max(lanes)
             .with_kv_unified(true)
-            .with_flash_attention_policy(flash_attention)
             .with_n_batch(batch)
             .with_n_ubatch(batch)
             .with_n_threads(model.settings.threads())

@@ -84,11 +84,11 @@ mod tests {
     #[test]
     fn a_lane_predicts_as_if_it_were_alone() {
         let noise = Noise::new("");
-        let (model, start) = (noise.model(2048), "A start longer than one batch. ".repeat(10));
-        let ends = ["one".to_owned(), "another ".repeat(40), "the third".to_owned()];
+        let (model, start) = (noise.model(2048), "A start longer than one batch. ".repeat(20));
+        let ends = ["one".to_owned(), "another ".repeat(70), "the third".to_owned()];
         let prompts = ends.map(|end| model.weights().unwrap().vocabulary.text(&format!("{start}{end}")));
 
-        let mut session = Session::open(&model, Job::AnswerEach { lanes: 3, each: 320 }).unwrap();
+        let mut session = Session::open(&model, Job::AnswerEach { lanes: 3, each: 560 }).unwrap();
         let (mut lanes, mut together) = (Lanes::open(&mut session, &prompts, &RUNNING).unwrap(), vec![Vec::new(); 3]);
         while !lanes.is_idle() {
             lanes.advance(&RUNNING).unwrap().into_iter().for_each(|(lane, logits)| together[lane] = logits.to_vec());
