@@ -1,6 +1,4 @@
 //! The engine's speed, each figure beside its peer's. `make bench-engine` runs it.
-//!
-//! Other work on the machine can only slow a run, so the two sides take turns and each is given its best round.
 
 #![expect(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
 
@@ -13,8 +11,6 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use snowclaw_engine::{Handle, Offer, Settings, Tool, Transcript, Turn};
-
-const ROUNDS: usize = 5;
 
 /// Where things lie, and how many threads both sides get.
 struct Bench {

@@ -7,7 +7,7 @@ use snowclaw_engine::Model;
 use tempfile::TempDir;
 
 use crate::rates::answer;
-use crate::{Bench, ROUNDS, large_workspace};
+use crate::{Bench, large_workspace};
 
 const REQUEST: &str = "Explain the error in app.log";
 
@@ -30,7 +30,7 @@ pub(crate) fn start(bench: &Bench) {
 }
 
 fn first_call(bench: &Bench, device: &TempDir, workspace: &str) {
-    let runs = (0..ROUNDS).map(|_| snowclaw(bench, device, &["exec", "--dry-run", REQUEST]));
+    let runs = (0..5).map(|_| snowclaw(bench, device, &["exec", "--dry-run", REQUEST]));
     let Run { seconds, processor_seconds, megabytes, .. } = fastest(runs);
     println!(
         "| Start to first call, {workspace} | {processor_seconds:.2} s of processor time | | {seconds:.2} s | ≤ 1.5 s |"

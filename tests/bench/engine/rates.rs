@@ -11,8 +11,11 @@ use std::time::{Duration, Instant};
 
 use snowclaw_engine::{EngineError, LocalAnalyst, Model, ModelAnalyst, ModelOperator, Operator, Question, Tool};
 
-use crate::{Bench, ROUNDS, large_workspace, offer, opening};
+use crate::{Bench, large_workspace, offer, opening};
 
+/// Other work on the machine comes and goes, so the two sides are timed in turn, many times.
+const PAIRS: usize = 9;
+const PIECES: usize = 32;
 const REQUESTS: [&str; 5] = [
     "Show me src/part17/file204.rs",
     "What is in src?",
@@ -40,24 +43,25 @@ pub(crate) fn run(bench: &Bench) {
         let model = Model::new(&path, &bench.settings());
         let (mut analyst, mut operator) = (model.analyst(), (path == bench.gemma()).then(|| model.operator()));
         answer(&mut analyst, "Hello", 1);
-        let mut best = [0.0; 5];
-        for round in 0..ROUNDS {
+        let (mut reading, mut writing, mut grammar) = (Vec::new(), Vec::new(), Vec::new());
+        for round in 0..PAIRS {
             let text =
                 format!("{round}. {}Go on with this story for many pages.", "The snow fell all night. ".repeat(80));
             let read = answer(&mut analyst, &text, 1);
-            let peer_read = peer(bench, &path, &format!("-p {} -n 0", read.tokens));
-            let written = answer(&mut analyst, &text, 64);
-            let constrained = operator.as_mut().map_or(0.0, |operator| calls(operator, &paths).rate());
-            let peer_written = peer(bench, &path, &format!("-p 0 -n {} -d {}", written.tokens, read.tokens));
-            let rates = [read.rate(), peer_read, written.rate(), peer_written, constrained];
-            best.iter_mut().zip(rates).for_each(|(best, rate)| *best = rate.max(*best));
+            reading.push([read.rate(), peer(bench, &path, &format!("-p {} -n 0", read.tokens))]);
+            let peer_written = peer(bench, &path, &format!("-p 0 -n {PIECES} -d {}", read.tokens));
+            let written = answer(&mut analyst, &text, PIECES).rate();
+            writing.push([written, peer_written]);
+            if let Some(operator) = &mut operator {
+                let request = REQUESTS[round % REQUESTS.len()];
+                // The second time, the prompt is in the cache and only the writing is timed.
+                call(operator, request, &paths);
+                grammar.push([call(operator, request, &paths).rate(), answer(&mut analyst, &text, PIECES).rate()]);
+            }
         }
-        let [read, peer_read, written, peer_written, constrained] = best;
-        row(&format!("Reading, {name}"), read, peer_read, 0.95);
-        row(&format!("Writing, {name}"), written, peer_written, 0.95);
-        if operator.is_some() {
-            row(&format!("Writing under the grammar, {name}, 100,000 files"), constrained, written, 0.9);
-        }
+        row(&format!("Reading, {name}"), reading, 0.95);
+        row(&format!("Writing, {name}"), writing, 0.95);
+        row(&format!("Writing under the grammar, {name}, 100,000 files"), grammar, 0.9);
     }
 }
 
@@ -71,17 +75,6 @@ pub(crate) fn answer(analyst: &mut ModelAnalyst, text: &str, mut pieces: usize) 
     let result = analyst.answer(&Question { system: "", history: &[], text, attachments: &[] }, &mut count, &stop);
     assert!(matches!(result, Ok(_) | Err(EngineError::Cancelled)), "{result:?}");
     Work { tokens: analyst.usage().evaluated - before, seconds: start.elapsed().as_secs_f64() }
-}
-
-/// Each call is made twice and timed the second time, when its prompt is in the cache.
-fn calls(operator: &mut ModelOperator, paths: &[String]) -> Work {
-    let mut total = Work::default();
-    for request in REQUESTS {
-        call(operator, request, paths);
-        let Work { tokens, seconds } = call(operator, request, paths);
-        total = Work { tokens: total.tokens + tokens, seconds: total.seconds + seconds };
-    }
-    total
 }
 
 /// A base model may never end a free argument, so it is stopped after a few seconds.
@@ -106,6 +99,12 @@ fn peer(bench: &Bench, model: &Path, test: &str) -> f64 {
     serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()[0]["avg_ts"].as_f64().unwrap()
 }
 
-fn row(what: &str, ours: f64, theirs: f64, target: f64) {
-    println!("| {what} | {ours:.1} tokens/s | {theirs:.1} tokens/s | {:.2}× | ≥ {target}× |", ours / theirs);
+/// The pair with the median ratio, and the range of all.
+fn row(what: &str, mut pairs: Vec<[f64; 2]>, target: f64) {
+    let ratio = |[ours, theirs]: &[f64; 2]| ours / theirs;
+    pairs.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)));
+    let Some(median @ [ours, theirs]) = pairs.get(PAIRS / 2) else { return };
+    let [least, median, most] = [&pairs[0], median, &pairs[PAIRS - 1]].map(ratio);
+    let result = format!("{median:.2}× ({least:.2}-{most:.2})");
+    println!("| {what} | {ours:.1} tokens/s | {theirs:.1} tokens/s | {result} | ≥ {target}× |");
 }
