@@ -149,7 +149,10 @@ fn the_orchestrator_has_no_other_tool_and_a_member_only_its_own() {
         ["edit", { "path": "other.txt", "old": "purple", "new": "x" }],
         ["edit", { "path": "mine/a.txt", "old": "old", "new": "new" }],
     ]);
-    assert_eq!(request(&rig, "@helper Tidy up.", calls).decisions, ["Changed mine/a.txt."]);
+    assert_eq!(
+        request(&rig, "@helper Tidy up.", calls).decisions[..2],
+        ["Changed mine/a.txt.", "Not done: this tool is not yours"]
+    );
     assert!(
         outcomes(&rig)[..7].iter().all(|outcome| matches!(outcome, Outcome::Refused { .. })),
         "{:?}",

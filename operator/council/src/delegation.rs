@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use snowclaw_agent::{Errand, Readers, Route, Seat};
 use snowclaw_engine::{Field, Handle, Outcome, Tool, Value};
 use snowclaw_gate::teamwork::BOARD;
 
 use crate::board::{Board, Entry, Name};
-use crate::definitions::{THINKING, prompt};
+use crate::definitions::{THINKING, WRITING, prompt};
 use crate::desk::{Desk, Drafted, MAX_RETURNS, Return};
 use crate::error::Result;
 use crate::owner::Backstage;
@@ -30,6 +31,16 @@ const SUMMARY: [Field; 2] = [
     Field { label: "ACTION", value: Value::Line { tokens: 40 } },
 ];
 
+/// What a member's turn came to, judged by what ran.
+#[derive(Default, Serialize, Deserialize)]
+struct Deeds {
+    found: Vec<Handle>,
+    advice: Option<Handle>,
+    /// A line for each change, and for each that was tried and not made.
+    done: Vec<String>,
+    undone: Vec<String>,
+}
+
 impl Desk<'_, '_, '_> {
     pub(crate) fn delegate(&mut self, member: &Member, request: &str) -> Result<Report> {
         if member.skills.iter().any(|skill| skill == "stage") && member.tools.contains(&Tool::Stage) {
@@ -46,11 +57,13 @@ impl Desk<'_, '_, '_> {
         let document: Option<Handle> = self.once("document", |_| Ok(None))?;
         self.conversation.seat.papers.extend(document);
 
-        let (found, mut done) = self.take_turn(member, request)?;
-        let first = match self.once("advice", |desk| Ok(desk.conversation.latest_advice()?))? {
+        let Deeds { found, advice, done, undone } = self.take_turn(member, request)?;
+        let acted = !done.is_empty();
+        let mut deeds = [done, undone].concat();
+        let first = match advice {
             Some(advice) => advice,
-            None if !done.is_empty() => {
-                return Ok(Report { member: Some(member.name.clone()), decisions: done, actions, ..Report::default() });
+            None if acted => {
+                return Ok(Report { member: Some(member.name.clone()), decisions: deeds, actions, ..Report::default() });
             }
             // An operator's own words are no advice, so code asks where it did not.
             None => self.ask("work", Errand { text: request, attach: &found, ..Errand::default() })?,
@@ -63,7 +76,7 @@ impl Desk<'_, '_, '_> {
             ));
         }
         let mut report = self.summarise(draft)?;
-        report.decisions.append(&mut done);
+        report.decisions.append(&mut deeds);
         report.actions.append(&mut actions);
         Ok(Report { member: Some(member.name.clone()), ..report })
     }
@@ -171,10 +184,10 @@ impl Desk<'_, '_, '_> {
         Ok((digests, Some(paper)))
     }
 
-    /// The member's own turn. It returns what the turn read, and a line for each thing that it did.
-    fn take_turn(&mut self, member: &Member, request: &str) -> Result<(Vec<Handle>, Vec<String>)> {
+    /// The member's own turn. It holds each file that it changes until the turn ends, and then says so on the board.
+    fn take_turn(&mut self, member: &Member, request: &str) -> Result<Deeds> {
         if member.tools == THINKING {
-            return Ok(Default::default());
+            return Ok(Deeds::default());
         }
         self.once("turn", |desk| {
             let (workspace, conversation) = (desk.council.agent.workspace.clone(), &desk.conversation);
@@ -190,13 +203,17 @@ impl Desk<'_, '_, '_> {
                 &mut Backstage::of(desk.council.owner).watching(&claim),
                 request,
             );
-            let (mut found, mut changed, mut done) = (Vec::new(), Vec::new(), Vec::new());
+            let (mut deeds, mut changed) = (Deeds::default(), Vec::new());
             for step in conversation.turns()?.into_iter().flat_map(|turn| turn.steps) {
                 match step.outcome {
-                    Outcome::Output { handle, .. } | Outcome::Ran { handle, .. } => found.push(handle),
+                    Outcome::Output { handle, .. } | Outcome::Ran { handle, .. } => deeds.found.push(handle),
+                    Outcome::Receipt { handle, .. } => deeds.advice = Some(handle),
                     Outcome::Changed { paths } => changed.extend(paths),
                     Outcome::Staged => {
-                        done.push("Queued a change for the vault; see `snowclaw vault pending`.".to_owned())
+                        deeds.done.push("Queued a change for the vault; see `snowclaw vault pending`.".into())
+                    }
+                    Outcome::Refused { reason } | Outcome::Failed { reason } if WRITING.contains(&step.call.tool()) => {
+                        deeds.undone.push(format!("Not done: {reason}"));
                     }
                     _ => {}
                 }
@@ -209,10 +226,10 @@ impl Desk<'_, '_, '_> {
                 if end.is_ok() && is_shared() {
                     board.post(&name, &"everyone".parse()?, &line, Timestamp::now())?;
                 }
-                done.push(line);
+                deeds.done.push(line);
             }
             end?;
-            Ok((found, done))
+            Ok(deeds)
         })
     }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use snowclaw_agent::Route;
-use snowclaw_council::Roster;
+use snowclaw_council::{Roster, Source};
 
 use super::ask::route_parser;
 use crate::console::{Output, clipped};
@@ -34,11 +34,21 @@ impl Args {
 pub(crate) fn run(args: Args, device: &Device) -> Result<()> {
     let roster = roster(device);
     let Some(name) = args.name else { return list(&roster) };
+    // The shell has taken off the quotes by which `$0` and `$1` tell their words apart.
+    let counts_words =
+        args.arguments.len() > 1 && roster.skill(&name).is_some_and(|skill| skill.source != Source::Shipped);
+    let quote = |word: String| {
+        if counts_words && word.contains([' ', '\'', '"']) {
+            format!("'{}'", word.replace('\'', r"'\''"))
+        } else {
+            word
+        }
+    };
+    let arguments: Vec<String> = args.arguments.into_iter().map(quote).collect();
     let store = device.store()?;
     let mut session = Session::open(device, &store, Output::Text)?;
     session.conversation.route = args.route;
-    let end =
-        Sitting { session: &mut session, roster: &roster, json: args.json }.skill(&name, &args.arguments.join(" "))?;
+    let end = Sitting { session: &mut session, roster: &roster, json: args.json }.skill(&name, &arguments.join(" "))?;
     super::exec::status(end)
 }
 

@@ -6,7 +6,7 @@ use super::Flaw;
 use super::front_matter::Document;
 
 /// What changes files.
-const WRITING: [Tool; 4] = [Tool::Run, Tool::Write, Tool::Edit, Tool::Apply];
+pub(crate) const WRITING: [Tool; 4] = [Tool::Run, Tool::Write, Tool::Edit, Tool::Apply];
 /// What every member has: it touches nothing.
 pub(crate) const THINKING: [Tool; 2] = [Tool::Analyst, Tool::Answer];
 

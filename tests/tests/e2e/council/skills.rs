@@ -89,7 +89,7 @@ fn a_claude_code_skill_runs_by_name_and_its_commands_pass_the_gate() {
     device.run(&["skill", "hire", "a cook"]).with_status(3);
     device.run(&["skill", "unheard-of"]).with_status(2);
 
-    let run = device.run(&["skill", "peek", "notes.txt", "'$(touch injected)'"]).with_status(0);
+    let run = device.run(&["skill", "peek", "notes.txt", "$(touch injected)"]).with_status(0);
     assert!(run.stdout.contains("Buy milk."), "{run:?}");
     assert_eq!(device.read("seen"), "$(touch injected)\n");
 }
