@@ -25,9 +25,18 @@ pub enum Place {
 }
 
 impl PseudonymMap {
+    /// Whether any answer could have an [`Exposure`].
+    pub fn holds_credential(&self) -> bool {
+        self.entries.iter().any(holds_credential)
+    }
+
     /// The lines of an answer, as received, that hold a credential once restored. Show them to the user before anything
     /// follows, runs or saves the answer.
     pub fn exposures(&self, raw_answer: &str) -> Vec<Exposure> {
+        // The user's own text, come back unchanged.
+        if self.is_own_output(raw_answer) {
+            return Vec::new();
+        }
         let mut offsets = Vec::new();
         let restored = self.restorer().advance(raw_answer, true, |offset, entry| {
             if holds_credential(entry) {

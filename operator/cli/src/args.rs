@@ -78,6 +78,12 @@ pub(crate) enum Command {
     /// Generate shell completions or man pages
     #[command(subcommand)]
     Generate(commands::generate::What),
+    /// Replace identifiers with placeholders, to paste a text anywhere
+    Mask(commands::mask::MaskArgs),
+    /// Put the real values back in an answer
+    Unmask(commands::mask::UnmaskArgs),
+    /// Keep the dictionary of names that are always hidden
+    Dict(commands::dict::Args),
     /// Download and list models
     Model(commands::model::Args),
     /// Measure how well the model chooses its tools

@@ -1,0 +1,86 @@
+//! `snowclaw dict`: the words that this device always hides, and those that it lets pass.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use snowclaw_pseudonymizer::address_book_entries;
+use snowclaw_store::{Standing, Store};
+
+use super::mask::Source;
+use crate::failure::Usage;
+use crate::roles::Device;
+use crate::terminal;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    /// Always hide a name, a number or a phrase, in any letter case
+    Add {
+        /// Let it pass instead: it identifies nobody
+        #[arg(long)]
+        harmless: bool,
+        /// One entry each; quote an entry of several words
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// Add the contacts in a vCard or CSV file, or a list with an entry on each line
+    Import {
+        /// `-` for standard input
+        file: PathBuf,
+    },
+    /// Print the entries
+    List {
+        /// Those that pass, and not those that are hidden
+        #[arg(long)]
+        harmless: bool,
+    },
+    /// Remove an entry
+    Remove {
+        /// As `dict list` prints it, in any letter case
+        text: String,
+    },
+}
+
+pub(crate) fn run(args: Args, device: &Device) -> Result<()> {
+    let store = device.store()?;
+    match args.action {
+        Action::Add { harmless, text } => {
+            let has_words = text.iter().all(|entry| entry.contains(char::is_alphanumeric));
+            ensure!(has_words, Usage("an entry needs a letter or a digit".into()));
+            add(&store, &text, standing(harmless))
+        }
+        Action::Import { file } => {
+            let text = Source::open(Some(&file))?.text(device)?;
+            let entries = address_book_entries(&text).with_context(|| format!("cannot import {}", file.display()))?;
+            ensure!(!entries.is_empty(), "{} holds no names, addresses or numbers", file.display());
+            add(&store, &entries, Standing::Private)
+        }
+        Action::List { harmless } => {
+            let entries = store.dictionary()?.into_iter().filter(|entry| entry.1 == standing(harmless));
+            Ok(entries.map(|(text, _)| terminal::inert_line(&text)).try_for_each(terminal::result)?)
+        }
+        Action::Remove { text } => store.exclusively(|| {
+            let (wanted, mut removed) = (text.trim().to_lowercase(), false);
+            for (entry, _) in store.dictionary()?.iter().filter(|(entry, _)| entry.to_lowercase() == wanted) {
+                removed |= store.remove_from_dictionary(entry)?;
+            }
+            ensure!(removed, "the dictionary has no entry {text}");
+            Ok(())
+        }),
+    }
+}
+
+fn standing(harmless: bool) -> Standing {
+    if harmless { Standing::Harmless } else { Standing::Private }
+}
+
+fn add(store: &Store, entries: &[String], standing: Standing) -> Result<()> {
+    let new = store.add_to_dictionary(entries.iter().map(|entry| entry.trim()), standing)?;
+    terminal::notice(format_args!("Added to the dictionary: {new} of {}.", entries.len()));
+    Ok(())
+}

@@ -1,0 +1,186 @@
+//! `snowclaw mask` and `snowclaw unmask`: the pseudonymizer as a pair of filters, for use with any chat site.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use encoding_rs::{DecoderResult, UTF_8};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use snowclaw_pseudonymizer::{MAX_INPUT_BYTES, MaskError, PseudonymMap, Pseudonymizer};
+use snowclaw_store::{ConversationId, Store};
+
+use crate::failure::{Refused, Usage};
+use crate::roles::Device;
+use crate::{masking, terminal};
+
+/// How the conversations begin that `mask` starts when none is named.
+const UNNAMED: &str = "mask-";
+
+/// A line of `--jsonl` may spell each byte of its text as an escape.
+const MAX_LINE_BYTES: usize = 6 * MAX_INPUT_BYTES;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct MaskArgs {
+    /// Mask each line's {"text": …} with a map of its own, and print the text, the verdict and the spans
+    #[arg(long)]
+    jsonl: bool,
+    /// [default: standard input]
+    file: Option<PathBuf>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct UnmaskArgs {
+    /// [default: standard input]
+    file: Option<PathBuf>,
+}
+
+pub(crate) fn mask(args: MaskArgs, device: &Device) -> Result<()> {
+    let store = device.store()?;
+    let pseudonymizer = masking::load(device, &store)?;
+    let source = Source::open(args.file.as_deref())?;
+    if args.jsonl {
+        let is_plain = device.globals.conversation.is_none() && device.globals.encoding.is_none_or(|e| e == UTF_8);
+        ensure!(is_plain, Usage("--jsonl reads UTF-8 and keeps no map; drop --encoding and --conversation".into()));
+        return mask_lines(source, &pseudonymizer);
+    }
+    let text = source.text(device)?;
+    let name = device.globals.conversation.clone();
+    let name = name.unwrap_or_else(|| format!("{UNNAMED}{}", jiff::Timestamp::now().as_microsecond()));
+    let cleared = store.exclusively(|| {
+        let conversation = store.conversation(&name)?;
+        let mut map = saved_map(&store, conversation)?;
+        let masked = pseudonymizer.mask(&text, &mut map)?;
+        let cleared = masked.clear().map_err(|doubts| Refused(format!("the text is not cleared: {doubts}")))?;
+        store.save_map(conversation, &serde_json::to_string(&map)?)?;
+        anyhow::Ok(cleared)
+    })?;
+    Ok(write(cleared.as_str())?)
+}
+
+pub(crate) fn unmask(args: UnmaskArgs, device: &Device) -> Result<()> {
+    let store = device.store()?;
+    let conversation = match &device.globals.conversation {
+        Some(name) => store.find_conversation(name)?.with_context(|| format!("no conversation is called {name}"))?,
+        None => {
+            let unnamed = store.conversations()?.into_iter().filter(|summary| summary.name.starts_with(UNNAMED));
+            let latest = unnamed.max_by_key(|summary| summary.id.number());
+            latest.context("nothing was masked outside a conversation; name one with --conversation")?.id
+        }
+    };
+    let map = saved_map(&store, conversation)?;
+    let source = Source::open(args.file.as_deref())?;
+    // A credential is pointed out before anything is written, so then the answer cannot stream.
+    if source.path.is_none() && !map.holds_credential() {
+        return restore_stream(source, &map, device);
+    }
+    let text = source.text(device)?;
+    for exposure in map.exposures(&text) {
+        let (number, line) = (exposure.number, terminal::inert_line(&exposure.line));
+        terminal::warning(format_args!(
+            "Line {number} now holds a real credential; check it before you use it: {line}"
+        ));
+    }
+    Ok(write(&map.restore(&text))?)
+}
+
+/// A file that the user named, or standard input.
+pub(crate) struct Source {
+    path: Option<PathBuf>,
+    reader: Box<dyn BufRead>,
+}
+
+impl Source {
+    pub(crate) fn open(path: Option<&Path>) -> Result<Self> {
+        let Some(path) = path.filter(|path| *path != Path::new("-")) else {
+            return Ok(Self { path: None, reader: Box::new(io::stdin().lock()) });
+        };
+        let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self { path: Some(path.to_owned()), reader: Box::new(BufReader::new(file)) })
+    }
+
+    /// All of it, up to what the pseudonymizer takes.
+    pub(crate) fn text(mut self, device: &Device) -> Result<String> {
+        let mut bytes = Vec::new();
+        let read = self.reader.by_ref().take(MAX_INPUT_BYTES as u64 + 1).read_to_end(&mut bytes);
+        read.with_context(|| format!("cannot read {}", self.name().display()))?;
+        ensure!(bytes.len() <= MAX_INPUT_BYTES, MaskError::TooLarge);
+        Ok(snowclaw_gate::decode(&bytes, self.name(), device.globals.encoding.map(Into::into))?)
+    }
+
+    fn name(&self) -> &Path {
+        self.path.as_deref().unwrap_or(Path::new("standard input"))
+    }
+}
+
+fn saved_map(store: &Store, conversation: ConversationId) -> Result<PseudonymMap> {
+    let map = store.map(conversation)?.as_deref().map(serde_json::from_str).transpose();
+    Ok(map.context("cannot read the conversation's map")?.unwrap_or_default())
+}
+
+/// A line that cannot be read still gets its line of output, so that the two sides stay in step.
+fn mask_lines(mut source: Source, pseudonymizer: &Pseudonymizer) -> Result<()> {
+    let (mut line, mut failed) = (Vec::new(), 0);
+    for number in 1.. {
+        line.clear();
+        if source.reader.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line)? == 0 {
+            break;
+        }
+        ensure!(line.len() < MAX_LINE_BYTES, MaskError::TooLarge);
+        let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line).trim_ascii();
+        if line.is_empty() {
+            continue;
+        }
+        terminal::json(&mask_line(line, pseudonymizer).unwrap_or_else(|error| {
+            failed += 1;
+            terminal::error(format_args!("line {number}: {error}"));
+            json!({ "text": "", "cleared": false, "spans": [], "reasons": [error.to_string()] })
+        }))?;
+    }
+    ensure!(failed == 0, "lines that were not masked: {failed}");
+    Ok(())
+}
+
+fn mask_line(line: &[u8], pseudonymizer: &Pseudonymizer) -> Result<Value> {
+    #[derive(Deserialize)]
+    struct Request {
+        text: String,
+    }
+    // The parser's own message would quote the private text.
+    let Ok(Request { text }) = serde_json::from_slice(line) else { bail!("not a JSON object with a string in `text`") };
+    let masked = pseudonymizer.mask(&text, &mut PseudonymMap::default())?;
+    let spans = masked.spans().iter().map(|span| json!({ "start": span.start, "end": span.end, "kind": span.kind }));
+    let (spans, reasons): (Value, Value) = (spans.collect(), masked.doubts().iter().map(ToString::to_string).collect());
+    Ok(json!({ "text": masked.text(), "cleared": masked.doubts().is_empty(), "spans": spans, "reasons": reasons }))
+}
+
+fn restore_stream(mut source: Source, map: &PseudonymMap, device: &Device) -> Result<()> {
+    let mut decoder = device.globals.encoding.unwrap_or(UTF_8).new_decoder();
+    let mut restorer = map.restorer();
+    loop {
+        let bytes = source.reader.fill_buf().context("cannot read standard input")?;
+        let ended = bytes.is_empty();
+        let mut piece = String::with_capacity(3 * bytes.len() + 16);
+        let (result, read) = decoder.decode_to_string_without_replacement(bytes, &mut piece, ended);
+        let is_text = !matches!(result, DecoderResult::Malformed(..));
+        ensure!(
+            is_text,
+            "standard input is not valid {}; name its encoding with --encoding",
+            decoder.encoding().name()
+        );
+        source.reader.consume(read);
+        write(&restorer.push(&piece))?;
+        if ended {
+            return Ok(write(&restorer.finish())?);
+        }
+    }
+}
+
+/// Byte for byte into a file or a pipe, and inert on a terminal.
+fn write(text: &str) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    let text = if out.is_terminal() { terminal::inert(text) } else { text.into() };
+    out.write_all(text.as_bytes())?;
+    out.flush()
+}
