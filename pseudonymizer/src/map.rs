@@ -22,10 +22,25 @@ pub struct PseudonymMap {
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-enum Version {
-    #[default]
-    #[serde(rename = "1")]
-    One,
+#[serde(try_from = "u32", into = "u32")]
+struct Version;
+
+impl From<Version> for u32 {
+    fn from(_: Version) -> Self {
+        1
+    }
+}
+
+impl TryFrom<u32> for Version {
+    type Error = &'static str;
+
+    fn try_from(number: u32) -> Result<Self, Self::Error> {
+        if number == u32::from(Self) {
+            Ok(Self)
+        } else {
+            Err("the map was written by a newer release; upgrade to read it")
+        }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

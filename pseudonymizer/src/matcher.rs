@@ -136,13 +136,6 @@ impl<T> Matcher<T> {
         }
     }
 
-    /// The values of exactly this key.
-    pub(crate) fn get(&self, key: &str) -> &[Key<T>] {
-        let mut values = &self.keys[..0];
-        self.walk(key, |len, keys| values = if len == key.len() { keys } else { values });
-        values
-    }
-
     /// Of keys that share `depth` bytes, those that go on with `next`.
     fn narrow<'a>(&self, mut keys: &'a [Key<T>], depth: usize, next: &[u8]) -> &'a [Key<T>] {
         for (at, &byte) in (depth..).zip(next) {

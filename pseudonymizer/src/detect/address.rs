@@ -11,7 +11,8 @@ const STREETS: &str =
     "street st road rd avenue ave lane ln boulevard blvd crescent cres terrace parkway pkwy highway hwy mews sq str";
 /// Street types that are also everyday words.
 const VAGUE_STREETS: &str = "drive dr way court ct place pl close square circle cir row walk grove gardens hill park plaza trail \
-    loop alley quay wharf parade rise view heights ridge green gate path pike crossing cove broadway esplanade vale bridge";
+    loop alley quay wharf parade rise view heights ridge green gate path pike crossing cove broadway esplanade vale bridge \
+    gateway turnpike expressway freeway causeway pass run point landing meadows manor chase croft mount springs";
 const STREETS_BEFORE_NAME: &str = "rue rua rúa via viale calle carrer avenida avda av avenue piazza piazzale corso strada ul ulica \
     aleja chemin allée impasse quai paseo praça travessa largo vicolo jalan οδός λεωφόρος πλατεία улица ул";
 const STREETS_AFTER_NAME: &str = "u utca út útja tér rkp krt kapu strasse straße gate gade vei vej tee põik chome";
@@ -117,7 +118,11 @@ fn anchor(tokens: Tokens<'_>, index: usize) -> Option<(usize, usize)> {
         }
         let is_named =
             first < index && tokens.at(index - 1).is_capitalised() && !among(tokens.word(index - 1), "wall main silk");
-        if is_street && is_named && (token.is_capitalised() && word.len() > 2 || number_after) {
+        let is_proper = token.is_capitalised()
+            && !token.technical
+            && !tokens.at(index - 1).familiar
+            && !token.word.any(Word::ALSO_NAME);
+        if is_named && (is_proper || is_street && (token.is_capitalised() && word.len() > 2 || number_after)) {
             return Some((index - 1, index));
         }
     }
@@ -154,7 +159,14 @@ fn anchor(tokens: Tokens<'_>, index: usize) -> Option<(usize, usize)> {
     {
         return Some((index - 1, index + 1));
     }
-    let is_corner = word == "corner" && tokens.next(index) == "of" && (is_name(index + 2) || is_number(index + 2));
+    // The post offices of the American forces, whose first line may be a ship.
+    if among(word, "uss usns usnv uscgc") && token.shape == Shape::Upper && among(tokens.word(index + 2), "apo fpo dpo")
+    {
+        return Some((index, index + 2));
+    }
+    let is_corner = word == "corner"
+        && tokens.next(index) == "of"
+        && (is_name(index + 2) || tokens.at(index + 2).is_capitalised() || is_number(index + 2));
     is_corner.then(|| (index - usize::from(tokens.previous(index) == "the"), index + 2))
 }
 
@@ -162,7 +174,10 @@ fn anchor(tokens: Tokens<'_>, index: usize) -> Option<(usize, usize)> {
 fn numbered(tokens: Tokens<'_>, index: usize) -> Option<(usize, usize)> {
     let is_strange = |at: usize| {
         let token = tokens.at(at);
-        token.is_word() && !token.familiar && tokens.word(at).len() > 3 && token.shape != Shape::Upper
+        token.is_word()
+            && (!token.familiar || token.is_capitalised() && !token.word.any(Word::USUAL))
+            && tokens.word(at).len() > 3
+            && token.shape != Shape::Upper
     };
     let after_name = tokens.gap(index) == " " && is_strange(index.wrapping_sub(1));
     let before_name = tokens.gap(index + 1) == " "
@@ -210,6 +225,11 @@ fn is_part(tokens: Tokens<'_>, index: usize) -> bool {
         Shape::Number => word.len() <= 6 && !is_key && tokens.gap(index) != ":",
         _ if is_key => false,
         _ if tokens.gap(index).is_empty() && index > 0 => true,
+        Shape::Lower
+            if word.len() <= 2 && tokens.gap(index + 1).is_empty() && tokens.at(index + 1).shape == Shape::Number =>
+        {
+            true
+        }
         Shape::Lower => {
             !token.familiar
                 || [LINKS, STREETS, UNITS, STREETS_BEFORE_NAME, STREETS_AFTER_NAME].iter().any(|list| among(word, list))
@@ -220,6 +240,7 @@ fn is_part(tokens: Tokens<'_>, index: usize) -> bool {
             !token.word.any(Word::FUNCTION)
                 || word.len() <= 2 && word != "I" && token.shape == Shape::Upper
                 || among(word, LINKS)
+                || word == "Via"
         }
     }
 }
@@ -237,8 +258,11 @@ fn is_abbreviated(tokens: Tokens<'_>, index: usize) -> bool {
 /// Whether what stands before this token can stand inside an address.
 fn is_inner_gap(tokens: Tokens<'_>, index: usize) -> bool {
     let gap = tokens.gap(index);
-    let is_full_stop = gap.starts_with('.') && !is_abbreviated(tokens, index - 1) && !among(tokens.word(index), UNITS);
-    let is_quoted_line = gap.contains('\n') && gap.chars().all(|c| "\r\n >?*,.".contains(c));
+    let is_full_stop = gap.starts_with('.')
+        && tokens.word(index) != "and"
+        && !is_abbreviated(tokens, index - 1)
+        && !among(tokens.word(index), UNITS);
+    let is_quoted_line = gap.contains('\n') && gap.chars().all(|c| "\r\n >?*,.)".contains(c));
     gap.len() <= 10 && !is_full_stop && (is_quoted_line || gap.chars().all(|c| " ,.-/#()'\r".contains(c)))
 }
 

@@ -79,6 +79,7 @@ fn place_before(before: &str) -> &str {
         // 丸の内 and 霞が関 go on, while 会場の港区 does not.
         let is_inner =
             ["の", "が", "つ"].contains(&kana) && !name.is_empty() && !name.contains(['都', '府', '県', '市', '区']);
+        let is_inner = is_inner || kana == "る" && stem.ends_with(['上', '下', '入']);
         let after_rank = stem.ends_with(['県', '市', '区', '郡'])
             && !kana.is_empty()
             && !["の", "は", "で", "に", "と"].contains(&kana);

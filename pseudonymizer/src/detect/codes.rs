@@ -11,6 +11,8 @@ pattern!(IBAN = r"\b[A-Za-z]{2}\d\d(?:[A-Za-z0-9]{11,30}|(?: [A-Za-z0-9]{4}){2,7
 pattern!(NATIONAL_INSURANCE = r"\b[A-Za-z]{2} ?\d\d ?\d\d ?\d\d ?[A-Da-d]\b");
 pattern!(UUID = r"\b[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}\b");
 pattern!(RUN = r"[A-Za-z0-9][A-Za-z0-9+/_-]{5,}={0,2}");
+// How people make passwords and handles: `Welcome2025`, `darkwolf88`.
+pattern!(WORD_AND_NUMBER = r"\b[A-Za-z]{4,24}\d{2,8}\b");
 pattern!(SYMBOLS = r"[A-Za-z0-9]*[!#$%&*@^][A-Za-z0-9!#$%&*@^]*");
 
 /// Numbers under these name public things.
@@ -49,6 +51,18 @@ pub(super) fn find(scan: &mut Scan<'_>) {
             scan.hide(found.range(), if is_digest { Kind::Id } else { Kind::Credential });
         } else {
             found.as_str().split(['/', '+', '=']).for_each(|segment| code(scan, segment));
+        }
+    }
+    for found in WORD_AND_NUMBER.find_iter(text) {
+        let word = leading(found.as_str(), |c| c.is_ascii_alphabetic());
+        let is_term = |word| {
+            scan.lexicons.word(word).any(Word::VOCABULARY | Word::PART | Word::TECHNICAL) && !scan.is_name_word(word)
+        };
+        let is_plain = scan.is_vocabulary(found.as_str())
+            || is_term(word) && found.len() < word.len() + 4
+            || sub_words(word).count() > 1 && sub_words(word).any(is_term);
+        if !is_plain && found.len() >= 8 && !scan.is_settled(found.start()) && !text[found.end()..].starts_with('(') {
+            scan.hide(found.range(), Kind::Id);
         }
     }
     for found in SYMBOLS.find_iter(text).filter(|found| (8..=64).contains(&found.len())) {
@@ -111,7 +125,7 @@ fn code(scan: &mut Scan<'_>, segment: &str) {
         scan.hide(range, Kind::Credential);
     } else {
         for part in segment.split(['-', '_']).filter(|part| part.len() >= 7) {
-            if is_random(scan, part) {
+            if is_random(scan, part) && !scan.is_vocabulary(part) {
                 scan.hide(range_of(text, part), if part.len() >= 16 { Kind::Credential } else { Kind::Id });
             }
         }

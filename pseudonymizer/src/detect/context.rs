@@ -6,21 +6,26 @@ use crate::lexicon::Word;
 use crate::script::{is_japanese, is_line_break};
 
 pub(super) const TITLES: &str = "mr mrs ms miss mx dr prof professor doctor sir dame madam rev sgt capt lt officer judge nurse \
-    senator sen governor gov president mayor coach aunt auntie uncle grandma grandpa";
+    senator sen governor gov president mayor coach aunt auntie uncle grandma grandpa granny nana cousin lil dj pastor father sister";
 const RELATIONS: &str = "wife husband son daughter brother sister friend boyfriend girlfriend bf gf partner cousin nephew niece \
-    boss manager colleague coworker neighbour neighbor roommate landlord tenant client patient kid buddy mate ex fiance fiancee";
-const GREETINGS: &str = "hi hey hello dear thanks thx ty cheers morning bye congrats sorry welcome yo cc attn rip";
+    boss manager colleague coworker neighbour neighbor roommate landlord tenant client patient kid buddy mate ex fiance fiancee \
+    sis bro bestie baby boy girl man mom dad mum niece teacher hubby";
+const GREETINGS: &str = "hi hey hello dear thanks thx ty cheers morning bye congrats sorry welcome yo cc attn rip \
+    bday birthday ily poor omg lol";
 const SIGN_OFFS: &str = "regards sincerely cheers thanks best yours faithfully warmly love wishes you";
 /// These take a person as their object.
 const BEFORE_PERSON: &str = "ask asked tell told call called text texted email emailed met meet ping pinged thank invite invited \
-    remind married dating saw with from by cc dm messaged miss love hate blame";
+    remind married dating saw with from by cc dm messaged miss love hate blame txt texting calling seeing naming give gave \
+    sent bring brought follow like visit visiting vote";
 /// These take a person as their subject.
 const AFTER_PERSON: &str = "said says told tells asked asks wrote writes thinks thought wants wanted called texted replied knows \
-    knew loves likes hates lives lived died went came emailed mentioned agreed joined owes needs gave got took looks himself herself";
+    knew loves likes hates lives lived died went came emailed mentioned agreed joined owes needs gave got took looks himself herself who \
+    scored plays played posted tweeted sings sang broke quit forgot promised kept keeps lied laughed cried seems";
 const DETERMINERS: &str = "the a an this that these those my your his her its our their some any no each every another";
 const NAMED_THINGS: &str = "disease syndrome disorder palsy sign reflex test score scale criteria lymphoma sarcoma thyroiditis tendon \
     maneuver manoeuvre procedure fracture cyst algorithm theorem law principle distance equation formula distribution \
-    transform method ratio index model effect paradox conjecture constant series coefficient correlation tree sort filter";
+    transform method ratio index model effect paradox conjecture constant series coefficient correlation tree sort filter \
+    virus diet vaccine cycle curve rule";
 
 /// Whether a title, an introduction or a signature makes this word a name, whatever it is.
 pub(super) fn introduces_person(tokens: Tokens<'_>, index: usize) -> bool {
@@ -40,7 +45,8 @@ pub(super) fn introduces_person(tokens: Tokens<'_>, index: usize) -> bool {
         }
         " " => {
             among(previous, TITLES)
-                && (is_proper && tokens.at(index - 1).is_capitalised() || is_name_word && token.is_capitalised())
+                && (is_proper && tokens.at(index - 1).is_capitalised()
+                    || is_name_word && (token.is_capitalised() || !token.word.any(Word::EVERYDAY)))
         }
         _ => false,
     };
@@ -63,92 +69,213 @@ pub(super) fn introduces_person(tokens: Tokens<'_>, index: usize) -> bool {
     is_titled || is_introduced || has_honorific || signs && (is_name_word || is_proper)
 }
 
+/// Whether the words around are those that stand around a person.
+pub(super) fn is_cued(tokens: Tokens<'_>, index: usize) -> bool {
+    let (previous, next) = (tokens.previous(index), tokens.next(index));
+    let is_alone = next.is_empty() || tokens.at(index + 1).word.any(Word::FUNCTION) && !among(next, DETERMINERS);
+    let is_paired = among(next, "and n") && among(tokens.next(index + 1), "i me")
+        || among(previous, "and n") && among(tokens.previous(index - 1), "me");
+    let is_object = comes_after(tokens, index, GREETINGS)
+        || comes_after(tokens, index, RELATIONS)
+        || among(previous, BEFORE_PERSON);
+    !after_determiner(tokens, index)
+        && (is_object && is_alone
+            || is_paired
+            || among(next, AFTER_PERSON)
+            || is_owner(tokens, index)
+            || speaks(tokens, index))
+}
+
 /// Whether an ordinary word is used as a name here.
 pub(super) fn makes_name(tokens: Tokens<'_>, index: usize) -> bool {
     let token = tokens.at(index);
-    if !token.word.any(Word::ANY_NAME) || is_eponym(tokens, index) {
+    if !token.word.any(Word::ANY_NAME) {
+        return is_stray_capital(tokens, index);
+    }
+    if is_eponym(tokens, index) || is_month(tokens, index) {
         return false;
     }
     let (gap, after) = (tokens.gap(index), tokens.gap(index + 1));
-    let (previous, next) = (tokens.previous(index), tokens.next(index));
-    let (before, following) = (tokens.at(index.wrapping_sub(1)), tokens.at(index + 1));
-    let is_given = token.word.any(Word::ALSO_GIVEN);
-    let is_usual = token.word.any(Word::ALSO_NAME);
-    let is_public = token.word.any(Word::VOCABULARY);
-    let is_function = token.word.any(Word::FUNCTION);
-    let after_determiner = among(previous, DETERMINERS) && previous != "that";
     let in_identifier = index > 0 && ["", "_", ".", "::", "/"].contains(&gap)
         || index + 1 < tokens.all.len() && ["", "_", ".", "::", "("].contains(&after);
+    match token.shape {
+        _ if begins_full_name(tokens, index) => true,
+        _ if in_identifier => token.word.any(Word::OFTEN_NAME) && !token.technical,
+        _ if after_determiner(tokens, index) && !is_owner(tokens, index) => false,
+        Shape::Capitalised => capitalised_name(tokens, index),
+        _ => uncapitalised_name(tokens, index),
+    }
+}
 
-    // Bill Gates, mark brown, rose.hill.
-    let is_full_name = is_given
-        && following.word.any(Word::ALSO_FAMILY)
+/// Bill Gates, mark brown, rose.hill, Carol_King.
+fn begins_full_name(tokens: Tokens<'_>, index: usize) -> bool {
+    let (token, following, after) = (tokens.at(index), tokens.at(index + 1), tokens.gap(index + 1));
+    let is_public = token.word.any(Word::VOCABULARY);
+    let is_plainly_given =
+        token.shape == Shape::Capitalised && !token.technical && !is_public && !token.word.any(Word::FUNCTION);
+    let is_surname =
+        following.word.any(Word::ALSO_FAMILY) || is_plainly_given && following.word.any(Word::NAME | Word::PERSON);
+    token.word.any(Word::ALSO_GIVEN)
+        && is_surname
         && !following.word.any(Word::FUNCTION)
         && following.is_capitalised() == token.is_capitalised()
-        && (after == " " || token.shape == Shape::Lower && [".", "_"].contains(&after) && !is_public)
-        && (token.is_capitalised() || !is_function && !after_determiner);
-    if is_full_name {
-        return true;
-    }
-    if in_identifier || after_determiner && !after.starts_with("'s") {
-        return false;
-    }
-    let greeted = among(tokens.word(index.wrapping_sub(1)), GREETINGS) && [" ", ", ", ": "].contains(&gap);
-    let is_speaker = speaks(tokens, index);
-    let acts = among(next, AFTER_PERSON);
-    let is_owner = after.starts_with("'s");
-    let is_relation = among(tokens.word(index.wrapping_sub(1)), RELATIONS) && [" ", ", "].contains(&gap);
-    let is_alone = next.is_empty() || following.word.any(Word::FUNCTION) && !among(next, DETERMINERS);
+        && (after == " "
+            || token.shape != Shape::Upper
+                && [".", "_", "-"].contains(&after)
+                && !is_public
+                && !token.word.any(Word::PART))
+        && (token.is_capitalised() || !token.word.any(Word::FUNCTION) && !after_determiner(tokens, index))
+}
 
-    if token.shape != Shape::Capitalised {
-        let is_paired = among(next, "and") && among(tokens.next(index + 1), "i me")
-            || among(previous, "and") && among(tokens.previous(index - 1), "me");
-        let is_cued = greeted && is_alone
-            || is_speaker
-            || acts
-            || is_relation && is_alone
-            || is_paired
-            || among(previous, BEFORE_PERSON) && is_alone
-            || is_owner && !after_determiner;
-        return is_given
-            && is_cued
-            && (!is_function || is_speaker || acts && next.ends_with(['s', 'd']) || greeted && next.is_empty());
+fn uncapitalised_name(tokens: Tokens<'_>, index: usize) -> bool {
+    let (word, previous, next) = (tokens.at(index).word, tokens.previous(index), tokens.next(index));
+    if word.any(Word::FUNCTION) {
+        let acts = among(next, AFTER_PERSON) && next.ends_with(['s', 'd']);
+        let is_greeted = comes_after(tokens, index, GREETINGS) && next.is_empty();
+        return word.any(Word::ALSO_GIVEN) && (acts || is_greeted || speaks(tokens, index));
     }
-    if is_public {
-        let is_addressed = among(previous, "ask asked tell told met thank invite remind married");
+    // A noun needs an article, and a verb an object: "the big jack", "to rob a bank".
+    let has_article =
+        among(tokens.previous(index.wrapping_sub(1)), "a an the") && !previous.is_empty() && !is_verb(previous);
+    let is_verb =
+        among(next, DETERMINERS) || among(next, "me him them us it you up") || among(previous, "i we they you");
+    let is_seldom_word = word.any(Word::NAME) && word.any(Word::PERSON) && !word.any(Word::COMMON | Word::VOCABULARY);
+    let is_bare = (word.any(Word::OFTEN_NAME) || is_seldom_word)
+        && !has_article
+        && !is_verb
+        && (!tokens.at(index).technical || word.any(Word::OFTEN_NAME) && is_whole_phrase(tokens, index));
+    let is_family =
+        word.any(Word::ALSO_FAMILY) && !word.any(Word::EVERYDAY | Word::VOCABULARY) && !tokens.at(index).technical;
+    is_bare
+        || word.any(Word::ALSO_GIVEN) && is_cued(tokens, index)
+        || is_family && (among(next, AFTER_PERSON) || is_owner(tokens, index))
+}
+
+fn capitalised_name(tokens: Tokens<'_>, index: usize) -> bool {
+    let (token, previous, next) = (tokens.at(index), tokens.previous(index), tokens.next(index));
+    let (is_given, is_usual) = (token.word.any(Word::ALSO_GIVEN), token.word.any(Word::ALSO_NAME));
+    let is_function = token.word.any(Word::FUNCTION);
+    let is_addressed = comes_after(tokens, index, GREETINGS) || comes_after(tokens, index, RELATIONS);
+    if token.word.any(Word::VOCABULARY) {
+        let is_object = among(previous, "ask asked tell told met thank invite remind married");
+        let acts = among(next, "said told asked wrote thinks texted replied emailed");
         return is_usual
-            && (greeted
-                || is_speaker
-                || is_relation
-                || is_addressed
-                || among(next, "said told asked wrote thinks texted replied emailed"));
+            && (is_addressed
+                || is_object
+                || acts
+                || speaks(tokens, index)
+                || !token.technical && !begins_sentence(tokens, index));
     }
     if is_function && !is_usual {
         return false;
     }
-    if greeted || is_relation || is_speaker && is_usual {
-        return is_usual || !token.word.any(Word::COMMON);
+    let after_initial = tokens.word(index.wrapping_sub(1)).len() == 1
+        && tokens.at(index - 1).is_capitalised()
+        && !among(previous, "a i")
+        && [" ", ". "].contains(&tokens.gap(index));
+    if is_addressed || speaks(tokens, index) && is_usual || after_initial && !token.technical {
+        return is_usual || !token.word.any(Word::EVERYDAY);
     }
+    let acts = among(next, AFTER_PERSON) || is_owner(tokens, index);
+    let is_rare = !token.word.any(Word::COMMON);
     if begins_sentence(tokens, index) {
         // "Mark is late" against "Mark the file", and "Will said" against "Will it rain".
         let is_subject = acts
-            || is_owner
-            || among(next, "is was has had and will can from")
-            || after.starts_with(',')
+            || next.ends_with("ed")
+            || among(
+                next,
+                "is was has had and to will can from should would could might must does did didn't doesn't isn't wasn't won't can't too also just never always",
+            )
+            || tokens.gap(index + 1).starts_with(',')
             || ends_line(tokens, index);
-        let is_rare = !token.word.any(Word::COMMON) && token.word.any(Word::NAME);
-        return is_rare
-            || is_given && (is_subject || next.ends_with("ed"))
-            || is_usual && (acts || is_owner || next == "began");
+        let is_bare = token.word.any(Word::OFTEN_NAME)
+            && (!token.technical || is_whole_phrase(tokens, index))
+            && !among(next, DETERMINERS);
+        return is_bare
+            || is_rare && token.word.any(Word::NAME | Word::PERSON) && (is_subject || !token.technical)
+            || is_subject
+                && (is_given
+                    || !token.technical
+                        && token.word.any(Word::NAME)
+                        && token.word.any(Word::PERSON)
+                        && !token.word.any(Word::EVERYDAY))
+            || is_usual
+                && (acts
+                    || !token.technical
+                        && (next.ends_with("ed") || among(next, "is was has and") && !token.word.any(Word::EVERYDAY)));
     }
-    // In a heading every word has a capital.
-    let is_titled = |token: super::tokens::Token| {
-        token.shape == Shape::Capitalised && token.familiar && !token.word.any(Word::ALSO_NAME)
-    };
-    let in_heading = !next.is_empty() && next != "I" && is_titled(following)
-        || !previous.is_empty() && is_titled(before) && !begins_sentence(tokens, index - 1);
+    let in_heading = in_heading(tokens, index);
     is_given && !(in_heading && is_function)
-        || !in_heading && (is_usual || !token.word.any(Word::COMMON) || acts || is_owner)
+        || !in_heading
+            && (acts
+                || is_rare
+                || is_usual && !token.word.any(Word::TECHNICAL)
+                || !token.technical && !token.word.any(Word::EVERYDAY))
+}
+
+/// A less common word with a capital, in the middle of a sentence.
+fn is_stray_capital(tokens: Tokens<'_>, index: usize) -> bool {
+    let token = tokens.at(index);
+    token.shape == Shape::Capitalised
+        && !token.technical
+        && !token.word.any(Word::EVERYDAY | Word::VOCABULARY | Word::FUNCTION)
+        && tokens.gap(index) == " "
+        && tokens.at(index - 1).shape == Shape::Lower
+        && !after_determiner(tokens, index)
+        && !in_heading(tokens, index)
+}
+
+/// In a heading every word has a capital.
+fn in_heading(tokens: Tokens<'_>, index: usize) -> bool {
+    let is_titled = |index: usize| {
+        let token = tokens.at(index);
+        token.shape == Shape::Capitalised
+            && token.familiar
+            && !token.word.any(Word::ALSO_NAME)
+            && tokens.word(index).len() > 1
+    };
+    !tokens.next(index).is_empty() && is_titled(index + 1)
+        || !tokens.previous(index).is_empty() && is_titled(index - 1) && !begins_sentence(tokens, index - 1)
+}
+
+/// "Assigned to rob" and "jack will do it", as against "round robin", "grace period" and `GRANT ALL`.
+fn is_whole_phrase(tokens: Tokens<'_>, index: usize) -> bool {
+    let is_edge =
+        |word: &str, index: usize| word.is_empty() || tokens.at(index).word.any(Word::FUNCTION) || is_verb(word);
+    tokens.at(index).shape != Shape::Upper
+        && is_edge(tokens.previous(index), index.wrapping_sub(1))
+        && is_edge(tokens.next(index), index + 1)
+        && !tokens.gap(index).ends_with('-')
+        && !tokens.gap(index + 1).starts_with('-')
+}
+
+fn is_month(tokens: Tokens<'_>, index: usize) -> bool {
+    let is_day = |other: usize, gap: usize| {
+        tokens.at(other).shape == Shape::Number && [" ", "/", "-"].contains(&tokens.gap(gap))
+    };
+    among(tokens.word(index), "jan april may june august")
+        && (among(
+            tokens.previous(index),
+            "in since until till last next this early late mid every during of before after",
+        ) || is_day(index + 1, index + 1) && tokens.gap(index + 2) != ":"
+            || is_day(index.wrapping_sub(1), index) && tokens.gap(index - 1) != ":")
+}
+
+pub(super) fn is_verb(word: &str) -> bool {
+    among(word, AFTER_PERSON) || among(word, BEFORE_PERSON) || word.ends_with("ed") || word.ends_with("ing")
+}
+
+fn comes_after(tokens: Tokens<'_>, index: usize, words: &str) -> bool {
+    among(tokens.word(index.wrapping_sub(1)), words) && [" ", ", ", ": "].contains(&tokens.gap(index))
+}
+
+fn after_determiner(tokens: Tokens<'_>, index: usize) -> bool {
+    let previous = tokens.previous(index);
+    among(previous, DETERMINERS) && previous != "that" && !(previous == "her" && is_verb(tokens.previous(index - 1)))
+}
+
+fn is_owner(tokens: Tokens<'_>, index: usize) -> bool {
+    tokens.gap(index + 1).starts_with("'s") || tokens.gap(index + 1) == " '" && tokens.word(index + 1) == "s"
 }
 
 /// Parkinson's disease and Dijkstra's algorithm are named after people, and name none.

@@ -1,8 +1,9 @@
 //! Credentials that their form or their sentence gives away. Those under a telling key are found as fields, and the
 //! rest by their randomness, as codes.
 
+use super::tokens::sub_words;
 use super::values::{is_stand_in, quoted};
-use super::{Scan, among, leading, line_after, line_before, pattern, range_of};
+use super::{Scan, among, leading, line_after, line_before, pattern, range_of, trailing};
 use crate::kind::Kind;
 use crate::lexicon::Word;
 use crate::script::{is_hiragana, is_japanese};
@@ -21,8 +22,17 @@ pattern!(HEADER = r"(?i-u)\b(?:bearer|basic|token|apikey) +[A-Za-z0-9._~+/=-]{8,
 pattern!(FLAG = r"(?i-u)\b(?:mysql[a-z]*|mariadb|sshpass|redis-cli|docker login|curl|wget|mongo[a-z]*|sqlcmd|zip|unzip|7z|ldap[a-z]+"
     r"|htpasswd|openssl|smbclient|az login) ");
 pattern!(STATED = r"(?i-u)\b(?:pass(?:word|wd|phrase|code)?s?|pwd?|pin(?: code| number)?|(?:api|secret|access|license|wifi|the|my) key|token|secret"
-    r"|(?:seed|recovery) phrase|(?:security|verification|door|access|gate|alarm|backup|2fa) code|otp|cv[vc]|identified by|requirepass|creds|credentials|login)\b"
+    r"|(?:seed|recovery) phrase|(?:security|verification|door|access|gate|alarm|backup|2fa|mfa|garage|lockbox|entry|login|recovery|sms|one-time|the) code|otp|cv[vc]|identified by|requirepass|creds|credentials|login)\b"
     r"|(?u:パスワード|パスコード|パスフレーズ|暗証番号|合言葉|トークン|シークレット|キー|認証コード|確認コード|セキュリティコード|パス)");
+
+// `auth=("user", "…")`, `smtp.login("…", "…")`, `setPassword("…")`.
+pattern!(
+    CALL = r#"(?i-u)(?:auth|log_?in|sign_?in|connect|credential|authenticat|passw|secret|token|api_?key)[a-z_]* ?[=:]? ?[(\[]"#
+);
+pattern!(
+    NAMED_AFTER = r"(?i-u) (?:is|as) (?:the|my|your|our|his|her) (?:[a-z0-9-]+ ){0,2}(?:pass(?:word|code|phrase)|pw|pin|code|otp)\b"
+);
+pattern!(IN_CONFIGURATION = r"(?:snmp-server community|\b(?:enable secret|password|key-string|pre-shared-key) [0-9]) ");
 
 /// The part of a token that only names its issuer.
 pub(crate) fn public_prefix(token: &str) -> Option<&'static str> {
@@ -89,6 +99,27 @@ pub(super) fn find_in_context(scan: &mut Scan<'_>) {
     for command in FLAG.find_iter(text) {
         short_flags(scan, command.as_str().trim_end(), line_after(text, command.end(), 400));
     }
+    for call in CALL.find_iter(text) {
+        arguments(scan, call.as_str(), line_after(text, call.end(), 300));
+    }
+    for label in IN_CONFIGURATION.find_iter(text) {
+        let value = leading(line_after(text, label.end(), 200), |c| c.is_ascii_graphic());
+        if label.as_str().starts_with("snmp") || !scan.is_ordinary_identifier(value) {
+            scan.hide(range_of(text, value), Kind::Credential);
+        }
+    }
+    for label in NAMED_AFTER.find_iter(text) {
+        let before = line_before(text, label.start(), 64);
+        let digits = trailing(before, |c| c.is_ascii_digit() || " -".contains(c)).trim_start_matches([' ', '-']);
+        let word = trailing(before, |c| c.is_ascii_graphic());
+        let is_password = !label.as_str().ends_with("code") && looks_secret(scan, word);
+        if is_password || digits.len() >= 4 {
+            scan.hide(
+                range_of(text, if is_password { word.trim_matches(['"', '\'']) } else { digits }),
+                Kind::Credential,
+            );
+        }
+    }
     for label in STATED.find_iter(text) {
         let rest = line_after(text, label.end(), 200);
         let value = if rest.starts_with(is_japanese) || label.as_str().starts_with(is_japanese) {
@@ -99,7 +130,61 @@ pub(super) fn find_in_context(scan: &mut Scan<'_>) {
         if let Some(value) = value.filter(|value| !is_stand_in(value)) {
             scan.hide(range_of(text, value), Kind::Credential);
         }
+        if among(label.as_str(), "password passwords passwd pw pwd passcode login creds credentials パスワード") {
+            near_label(scan, line_before(text, label.start(), 40), rest);
+        }
     }
+}
+
+/// Of the strings given to a login, the last is the password and the one before it the user.
+fn arguments(scan: &mut Scan<'_>, callee: &str, arguments: &str) {
+    let listed = arguments.split([')', ']']).next().unwrap_or(arguments).split(',').map(str::trim);
+    let values: Vec<Option<&str>> =
+        listed.filter(|item| quoted(item).is_some() || !item.contains(['=', '{'])).map(quoted).collect();
+    let callee = callee.to_ascii_lowercase();
+    let is_login = ["auth", "log", "sign", "conn", "cred"].iter().any(|start| callee.starts_with(start));
+    let (user, password) = match values[..] {
+        [_, user, Some(password), _] if callee.starts_with("conn") => (user, password),
+        [.., user, Some(password)] if is_login && (user.is_some() || !callee.starts_with("conn")) => (user, password),
+        [Some(secret)]
+            if !is_login
+                && callee.ends_with('(')
+                && !secret.contains(' ')
+                && (callee.starts_with("passw") || looks_secret(scan, secret)) =>
+        {
+            (None, secret)
+        }
+        _ => return,
+    };
+    if password.len() >= 3 && !is_stand_in(password) {
+        scan.hide(range_of(scan.text, password), Kind::Credential);
+        user.into_iter().for_each(|user| scan.user(user));
+    }
+}
+
+/// However the sentence is put, a word in it that looks like a password is one.
+fn near_label(scan: &mut Scan<'_>, before: &str, after: &str) {
+    let after = after.split(['。', '"', '=']).next().unwrap_or(after);
+    let words = before.split(' ').skip(1).chain(after.split(|c: char| !c.is_ascii_graphic())).take(24);
+    for word in words.map(|word| word.trim_matches(['.', ',', ';', ':', '?', '(', ')', '\'', '`'])) {
+        let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "!#$%&*+^-_".contains(c));
+        let has_word = sub_words(word)
+            .any(|part| part.len() > 3 && !scan.is_vocabulary(part) && part.contains(char::is_alphabetic));
+        let is_mixed = word.contains(|c: char| c.is_ascii_digit()) && has_word && word.starts_with(char::is_alphabetic);
+        let range = range_of(scan.text, word);
+        if word.len() >= 7 && is_plain && is_mixed && !scan.is_vocabulary(word) && !scan.is_settled(range.start) {
+            scan.hide(range, Kind::Credential);
+        }
+    }
+}
+
+/// A stated password of plain words runs on to the end of its clause.
+fn with_following_words<'t>(scan: &Scan<'_>, first: &'t str, from_here: &'t str) -> &'t str {
+    let clause = leading(from_here, |c| c.is_ascii_alphanumeric() || c == ' ');
+    let is_content = |word: &&str| !word.is_empty() && !scan.lexicons.word(word).any(Word::FUNCTION | Word::VOCABULARY);
+    let last =
+        clause.split(' ').take(5).take_while(is_content).last().filter(|_| first.chars().all(char::is_alphabetic));
+    last.map_or(first, |last| &from_here[..range_of(from_here, last).end.max(first.len())])
 }
 
 /// Long flags are fields. What a short one means depends on the command.
@@ -163,9 +248,10 @@ fn stated_in_english<'t>(scan: &Scan<'_>, label: &str, rest: &'t str) -> Option<
                 return Some(value);
             }
             if is_phrase && is_strong && !describes_state(scan, bare) {
-                return Some(leading(from_here, |c| !".,;(\"".contains(c)).trim_end());
+                let phrase = leading(from_here, |c| !".,;(\"".contains(c));
+                return phrase.split(" and the ").next().map(str::trim_end);
             }
-            let digits = bare.bytes().all(|byte| byte.is_ascii_digit());
+            let digits = bare.bytes().all(|byte| byte.is_ascii_digit() || is_number && b"#*-".contains(&byte));
             let is_secret = match digits {
                 true => {
                     bare.len() >= if label.starts_with("cv") { 3 } else { 4 }
@@ -174,8 +260,13 @@ fn stated_in_english<'t>(scan: &Scan<'_>, label: &str, rest: &'t str) -> Option<
                 false if is_password && is_strong => bare.len() >= 4 && !describes_state(scan, bare),
                 false => looks_secret(scan, bare) && (is_password || is_strong || bare.contains(char::is_numeric)),
             };
+            if digits && is_number && (is_secret || bare.len() == 3) {
+                let groups =
+                    leading(from_here, |c| c.is_ascii_digit() || " #*-".contains(c)).trim_end_matches([' ', '-']);
+                return (is_secret || groups.len() > 4).then_some(groups);
+            }
             if is_secret {
-                return Some(bare);
+                return Some(with_following_words(scan, bare, from_here));
             }
         }
         // Only "for …" and the like may stand between the label and its verb.

@@ -1,13 +1,16 @@
 //! Names outside Japanese script. A word is hidden unless it is known to be ordinary; an ordinary word is hidden where
 //! its context makes it a name.
 
+use std::ops::Range;
+
 use super::context;
 use super::tokens::{Shape, Token, Tokens};
-use super::{Scan, among};
+use super::{Scan, among, leading, line_after, line_before, trailing};
 use crate::kind::Kind;
 use crate::lexicon::Word;
 
-const PARTICLES: &str = "de del della der den di da do dos du la le van von bin binti ibn al el ben ter ten mac st";
+const PARTICLES: &str =
+    "de het op  del della der den di da do dos du la le van von bin binti ibn al el ben ter ten mac st";
 const COMPANY_FORMS: &str =
     "ltd limited inc incorporated llc llp lp plc gmbh ag corp corporation co pty bv nv sa sarl srl oy kk holdings";
 
@@ -43,11 +46,22 @@ pub(super) fn find(scan: &mut Scan<'_>, tokens: &[Token]) {
         }
         if let Some(kind) = marks[first..=index].iter().flatten().min().filter(|_| mark.is_some()) {
             let range = tokens.span(first, index);
+            let is_term = first < index && scan.is_vocabulary(&tokens.text[range.clone()]);
             let has_dot = among(tokens.word(index), "jr sr") && tokens.gap(index + 1).starts_with('.');
-            scan.hide_words(range.start..range.end + usize::from(has_dot), *kind);
+            if !is_term {
+                scan.hide_words(with_digits(scan, range.start..range.end + usize::from(has_dot)), *kind);
+            }
         }
         first = index + 1;
     }
+}
+
+/// In `mina87` and `n0tpublic` the digits are as telling as the word.
+fn with_digits(scan: &Scan<'_>, word: Range<usize>) -> Range<usize> {
+    let before = trailing(line_before(scan.text, word.start, 16), |c| c.is_ascii_alphanumeric());
+    let after = leading(line_after(scan.text, word.end, 16), |c| c.is_ascii_alphanumeric());
+    let start = word.start - if before.ends_with(char::is_numeric) { before.len() } else { 0 };
+    start..word.end + if after.starts_with(char::is_numeric) { after.len() } else { 0 }
 }
 
 fn by_itself(tokens: Tokens<'_>, index: usize) -> Option<Kind> {
@@ -63,7 +77,9 @@ fn by_itself(tokens: Tokens<'_>, index: usize) -> Option<Kind> {
     }
     let is_name = token.word.any(Word::NAME | Word::MOSTLY_NAME);
     let is_listed = token.word.any(Word::ANY_NAME);
-    let is_trade_name = token.word.any(Word::MEDICAL_NAME) && !is_listed;
+    let is_trade_name = token.word.any(Word::MEDICAL_NAME)
+        && (token.technical || !is_listed)
+        && !token.word.any(Word::PERSON | Word::ALSO_NAME);
     let letters = word.chars().count();
     let (before, after) = (tokens.gap(index), tokens.gap(index + 1));
     let in_code = before.is_empty() && index > 0
@@ -73,8 +89,10 @@ fn by_itself(tokens: Tokens<'_>, index: usize) -> Option<Kind> {
         || before == "."
         || before == "::"
         || after.starts_with(['_', '(', '`', '=', '['])
-        || after == "."
-        || after == "::";
+        || [".", "::"].contains(&after) && index + 1 < tokens.all.len();
+    let is_prose = !in_code
+        && (tokens.previous(index).contains(char::is_alphabetic) || !tokens.next(index).is_empty())
+        && tokens.at(index.wrapping_sub(1)).shape != Shape::Number;
     let is_abbreviation = word.is_ascii()
         && match token.shape {
             _ if !word.contains(['a', 'e', 'i', 'o', 'u', 'y', 'A', 'E', 'I', 'O', 'U', 'Y']) => {
@@ -83,9 +101,13 @@ fn by_itself(tokens: Tokens<'_>, index: usize) -> Option<Kind> {
             Shape::Upper => {
                 letters <= 2 || letters <= 3 && !token.word.any(Word::MOSTLY_NAME) || letters <= 5 && !is_listed
             }
-            Shape::Lower => letters <= 2 || letters <= 4 && (!is_listed || in_code && !is_name),
+            Shape::Lower if letters <= 2 => {
+                in_code || !token.word.any(Word::MOSTLY_NAME) || tokens.previous(index) == "et"
+            }
+            Shape::Lower => letters <= 4 && (!is_listed && (token.technical || !is_prose) || in_code && !is_name),
             _ => in_code && (letters <= 2 || letters <= 4 && !is_name),
         };
+    let is_abbreviation = is_abbreviation && (in_code || token.technical || !context::is_cued(tokens, index));
     let is_function = after.starts_with('(') && !is_listed;
     let is_symbol = letters <= 2 && word.contains(|c| ('α'..='ω').contains(&c));
     let is_safe = is_abbreviation || is_trade_name || is_function || is_symbol || context::is_eponym(tokens, index);
@@ -97,6 +119,7 @@ fn within_name(tokens: Tokens<'_>, index: usize) -> bool {
     let after_initial = tokens.word(index.wrapping_sub(1)).chars().count() == 1;
     match tokens.gap(index) {
         " " | "-" => true,
+        "_" => tokens.at(index).word.any(Word::ANY_NAME) && tokens.at(index.wrapping_sub(1)).word.any(Word::ANY_NAME),
         "." | ". " => after_initial || among(tokens.word(index.wrapping_sub(1)), "st"),
         ", " => among(tokens.word(index), "jr sr"),
         "" => tokens.at(index.wrapping_sub(1)).is_capitalised(),
@@ -118,7 +141,10 @@ fn continues(tokens: Tokens<'_>, marks: &[Option<Kind>], name: usize, index: usi
     let is_listed_with = is_marked(name) && tokens.gap(index.max(name)) == ", " && tokens.at(name).shape == token.shape
         || among(tokens.word(name), "and or") && is_marked(back) && tokens.at(back).shape == token.shape
         || is_marked(name) && tokens.gap(index.max(name)) == " & ";
-    if is_listed_with && is_name_word && (token.is_capitalised() || token.word.any(Word::ALSO_GIVEN)) {
+    if is_listed_with
+        && is_name_word
+        && (token.is_capitalised() || token.word.any(Word::ALSO_GIVEN) || !token.word.any(Word::EVERYDAY))
+    {
         return follows || !context::begins_sentence(tokens, index) || token.word.any(Word::ALSO_GIVEN);
     }
     if !is_marked(name) || !within_name(tokens, index.max(name)) {
@@ -131,22 +157,33 @@ fn continues(tokens: Tokens<'_>, marks: &[Option<Kind>], name: usize, index: usi
         let has_dot = tokens.gap(index + 1).starts_with('.');
         let is_between =
             leads_on && (is_marked(step(index)) || beyond.is_capitalised() && beyond.word.any(Word::ALSO_NAME));
-        return is_between && (has_dot || token.is_capitalised() || !among(word, "a i u"))
+        let is_middle =
+            word == "a" && marks[name] == Some(Kind::Person) && seed.shape == Shape::Lower && !beyond.familiar;
+        return is_between && (has_dot || is_middle || token.is_capitalised() || !among(word, "a i u"))
             || token.is_capitalised()
                 && seed.is_capitalised()
-                && (has_dot && !follows || !among(word, "a i") && follows);
+                && (has_dot && !follows || !among(word, "a i") && (follows || marks[name] == Some(Kind::Person)));
     }
-    if among(word, PARTICLES) && leads_on && (is_marked(step(index)) || beyond.is_capitalised() && follows)
+    let is_chained = among(tokens.word(step(index)), PARTICLES) && is_marked(step(step(index)));
+    let is_prefixed = !follows && token.is_capitalised();
+    if among(word, PARTICLES)
+        && (is_prefixed || leads_on && (is_chained || is_marked(step(index)) || beyond.is_capitalised() && follows))
         || follows && among(word, "jr sr ii iii")
     {
         return true;
     }
     if among(word, context::TITLES) || among(word, COMPANY_FORMS) {
-        return false;
+        return among(word, "lil dj");
     }
     let after_link = seed.familiar && (among(tokens.word(name), PARTICLES) || tokens.word(name).len() == 1);
     match (token.is_capitalised(), seed.is_capitalised() || after_link) {
-        (true, true) if is_name_word => true,
+        // "Ring Mina", as against "Rose Holt".
+        (true, true) if is_name_word => {
+            follows
+                || token.word.any(Word::ALSO_GIVEN)
+                || !among(word, "ring call page cook read love")
+                || !context::begins_sentence(tokens, index)
+        }
         (true, true) => {
             let is_plain = token.word.any(Word::FUNCTION)
                 || token.word.any(Word::VOCABULARY) && !token.word.any(Word::NAME | Word::RARE_NAME);
@@ -162,16 +199,29 @@ fn continues(tokens: Tokens<'_>, marks: &[Option<Kind>], name: usize, index: usi
         }
         (false, _) if seed.shape == Shape::Lower && marks[name] == Some(Kind::Person) => {
             let fits = token.word.any(if follows { Word::ALSO_FAMILY } else { Word::ALSO_GIVEN });
-            !token.familiar && word.len() > 2
+            let is_surname = follows
+                && !token.technical
+                && token.word.any(Word::NAME | Word::PERSON)
+                && !token.word.any(Word::EVERYDAY | Word::FUNCTION | Word::VOCABULARY)
+                && !context::is_verb(word)
+                || follows
+                    && seed.word.any(Word::NAME | Word::PERSON)
+                    && !token.technical
+                    && token.word.any(Word::NAME)
+                    && context::is_verb(tokens.next(index))
+                    && !token.word.any(Word::FUNCTION);
+            !token.familiar && (word.len() > 2 || follows)
+                || is_surname
                 || is_name_word && fits
                 || after_link && follows && !token.word.any(Word::FUNCTION)
         }
+        (false, _) => !token.familiar && tokens.gap(index.max(name)) == "-",
         _ => false,
     }
 }
 
 /// The name before Ltd or Inc, even if each of its words is ordinary.
-fn company(tokens: Tokens<'_>, form: usize) -> Option<std::ops::Range<usize>> {
+fn company(tokens: Tokens<'_>, form: usize) -> Option<Range<usize>> {
     let is_sure = among(tokens.word(form), "ltd inc llc llp plc gmbh pty");
     if !(is_sure || tokens.at(form).is_capitalised())
         || ![" ", ", ", " & "].contains(&tokens.gap(form))

@@ -2,7 +2,8 @@
 
 use super::labels::{Field, field_of};
 use super::values::{Syntax, quoted};
-use super::{Scan, among, leading, line_after, line_before, pattern, trailing};
+use super::{Scan, among, leading, line_after, line_before, pattern, range_of, trailing};
+use crate::kind::Kind;
 use crate::script::is_japanese;
 
 /// No key is longer, and a longer value is a blob or has a form of its own.
@@ -15,10 +16,37 @@ pattern!(OTHER_KEYS = r"<[A-Za-z][A-Za-z0-9_:.-]{1,40}>|--[a-z][a-z-]{2,40} +|ã€
 pattern!(NAMED_VALUE = r#"(?i-u)\b(?:name|key)["']? ?[:=] ?["']?([a-z0-9_.:-]{2,64})["']?,?\s+["']?value["']? ?[:=] ?"#
     r#"|\(["']([a-z_]{2,64})["'], ?"#);
 
+pattern!(VCARD_ADDRESS = r"(?m)^(?:item\d+\.)?ADR[^:\n]{0,80}:([^\r\n]*)");
+pattern!(
+    IN_PROSE =
+        r"(?i-u)\b(?:id|number|no\.?|vat|passport|licen[sc]e|policy|mrn|plate|reference|postcode|iban)(?: is)? #?"
+);
+// Who speaks, in the exports of chat programs and in transcripts.
+pattern!(
+    SPEAKER = r"(?m)^([A-Z][a-z]+(?: [A-Z][a-z'-]+){0,2})(?: +| [â€”-] |, )\[?(?:Today at |Yesterday at )?\d\d?:\d\d"
+    r"|(?:^|:\d\d(?: [AP]M)?(?:\] | - | ))([A-Z][a-z]+ [A-Z][a-z'-]+): "
+);
+
 pub(super) fn find(scan: &mut Scan<'_>) {
     let text = scan.text;
+    for speaker in SPEAKER.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(2))) {
+        scan.field(Field::Name, speaker.as_str(), Syntax::Delimited);
+    }
     for at in memchr::memchr2_iter(b':', b'=', text.as_bytes()) {
         assignment(scan, at);
+    }
+    for address in VCARD_ADDRESS.captures_iter(text).filter_map(|groups| groups.get(1)) {
+        address.as_str().split(';').for_each(|part| scan.hide(range_of(text, part), Kind::Address));
+    }
+    for label in IN_PROSE.find_iter(text) {
+        let key = line_before(text, label.end(), MAX_KEY_BYTES).trim_end_matches([' ', '#']);
+        if let Some(field) = field_of(key.strip_suffix(" is").unwrap_or(key)).filter(|field| field.number().is_some()) {
+            let value = line_after(text, label.end(), MAX_KEY_BYTES);
+            // Plain numbers are judged with more care later, since they may be amounts.
+            if value.starts_with(|c: char| c.is_ascii_uppercase()) {
+                scan.field(field, value, Syntax::Bare);
+            }
+        }
     }
     for key in OTHER_KEYS.find_iter(text) {
         let rest = line_after(text, key.end(), MAX_VALUE_BYTES);
@@ -90,11 +118,14 @@ fn assignment(scan: &mut Scan<'_>, at: usize) {
         let in_list = matches!(field, Field::Name | Field::Person) && rest.contains('<');
         return scan.field(field, if in_list { rest } else { value }, Syntax::Delimited);
     }
-    if rest.is_empty() && begins_line && !is_setting {
+    if ["", "|", ">", "|-", ">-"].contains(&rest.trim_end()) && begins_line && !is_setting {
+        let start = start + rest.len();
         // A form may have its value on the next line. In YAML that line holds another key.
         let gap = leading(&text[start..text.floor_char_boundary(start + 32)], char::is_whitespace);
         let below = line_after(text, start + gap.len(), MAX_VALUE_BYTES);
-        if !below.contains([':', '=']) && (field != Field::Secret || !below.trim_end().contains(' ')) {
+        if !below.trim_end_matches('=').contains([':', '='])
+            && (field != Field::Secret || !below.trim_end().contains(' '))
+        {
             scan.field(field, below, Syntax::Bare);
         }
         return;
@@ -112,6 +143,16 @@ fn assignment(scan: &mut Scan<'_>, at: usize) {
         {
             let is_argument = value.ends_with([',', ')']) && !name.contains(char::is_uppercase);
             scan.field(field, value, if is_argument { Syntax::Bare } else { Syntax::Delimited });
+        }
+        // In YAML a passphrase needs no quotation marks.
+        Field::Secret
+            if begins_line
+                && !is_setting
+                && !name.starts_with(char::is_uppercase)
+                && value.trim_end().contains(' ')
+                && !value.contains(['(', '[', '<', '=', ',', ';', '|', '?']) =>
+        {
+            scan.field(field, value, Syntax::Delimited);
         }
         _ if is_setting
             && !matches!(field, Field::Person | Field::Address | Field::Name | Field::Phone | Field::Card) =>

@@ -76,6 +76,9 @@ static LABELS: LazyLock<Labels> = LazyLock::new(|| {
 /// The field that a key names by its last words: `billing_first_name`, `Date of birth`, `緊急連絡先`.
 pub(crate) fn field_of(key: &str) -> Option<Field> {
     let key = key.trim_end_matches(|c: char| !c.is_alphabetic());
+    if key.trim() == "ID" {
+        return Some(Field::User);
+    }
     if key.ends_with(is_japanese) || key.contains(is_japanese) && key.ends_with("ID") {
         let unqualified = key.split('(').next().unwrap_or(key).trim_end();
         let ends = |key: &str| {
@@ -109,6 +112,9 @@ fn names_secret(key: &str, words: &[&str]) -> bool {
         name id header field required enabled limit at time days seconds lifetime size format algorithm rounds reset \
         authentication encoder prompt error ref mode changed usage used";
     ["password", "passwd", "secret", "token", "apikey"].iter().any(|ending| last.ends_with(ending))
+        || !identifier.contains(char::is_lowercase)
+            && ["pass", "pwd"].iter().any(|ending| last.ends_with(ending))
+            && !among(&last, "bypass compass askpass oldpwd")
         || last == "key" && (is_setting || identifier.contains(['_', '-']))
         || !among(&last, is_about) && sub_words(identifier).any(|word| among(word, "password passwd secret token pass"))
 }

@@ -5,6 +5,7 @@ mod address_ja;
 mod codes;
 mod context;
 pub(crate) mod credentials;
+mod derived;
 mod english;
 mod fields;
 pub(crate) mod japanese;
@@ -174,10 +175,7 @@ pub(crate) fn resolve(text: &str, mut findings: Vec<Finding>) -> Vec<Finding> {
         let overlap = next.start < last.end;
         if next.end <= last.end {
             continue;
-        } else if overlap && last.kind == next.kind
-            || both_names
-                && (overlap || &text[last.end as usize..next.start as usize] == " " && last.of(text).len() < 200)
-        {
+        } else if overlap && last.kind == next.kind || both_names && (overlap || is_within_name(text, *last, next)) {
             *last = Finding { start: last.start, end: next.end, kind: last.kind.min(next.kind) };
         } else if !overlap {
             resolved.push(next);
@@ -191,6 +189,17 @@ pub(crate) fn resolve(text: &str, mut findings: Vec<Finding>) -> Vec<Finding> {
         }
     }
     resolved
+}
+
+/// Whether two neighbouring names are one: `Mina Holt`, `mina_holt`, `"Holt, Mina"`.
+fn is_within_name(text: &str, left: Finding, right: Finding) -> bool {
+    let is_quoted = || text[..left.start as usize].ends_with('"') && text[right.end as usize..].starts_with('"');
+    left.range().len() < 200
+        && match &text[left.end as usize..right.start as usize] {
+            "" | " " | "_" | "." => true,
+            ", " | "," => is_quoted(),
+            _ => false,
+        }
 }
 
 /// What is left of a finding that lost a part, without the punctuation at its ends.

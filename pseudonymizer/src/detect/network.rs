@@ -3,7 +3,10 @@
 use std::net::Ipv6Addr;
 use std::ops::Range;
 
+use super::labels::Field;
+use super::tokens::sub_words;
 use super::url::{self, UrlParts};
+use super::values::Syntax;
 use super::{Scan, among, leading, line_after, line_before, pattern, range_of, trailing};
 use crate::kind::Kind;
 use crate::lexicon::Word;
@@ -22,9 +25,13 @@ pattern!(HOME = r"(?:/home/|/[Uu]sers/|\\Users\\|/var/mail/|/run/media/|/~|\b[A-
 pattern!(SYSLOG = r"(?m)^(?:<\d+>\d? ?)?(?:[A-Z][a-z]{2} +\d+ \d\d:\d\d:\d\d|\d{4}-\d\d-\d\dT[0-9:.+Z-]+) "
     r"[A-Za-z][A-Za-z0-9._-]* [A-Za-z][A-Za-z0-9_./()-]*(?:\[\d+\])?:");
 pattern!(ACCOUNT_AFTER = r"(?i-u)\b(?:user(?:name)?|(?:password|publickey|keyboard-interactive/pam) for|logged in as|login(?: as| for)?"
-    r"|chown(?: -R)?|su -|sudo: *|useradd|adduser|-u|role) ['\x22]?");
+    r"|chown(?: -R)?|su -|sudo: *|useradd|adduser|role|(?:insta(?:gram)?|ig|snap|discord|handle|username)(?: is| its| it's)?) ['\x22]?| -[uU] ['\x22]?");
 pattern!(HOST_AFTER = r"(?i-u)\b(?:ssh|ping|mosh|telnet|nslookup|traceroute|host(?:name)?(?: is)?|connect(?:ing|ed|ion)? to"
-    r"|server|node|machine|-h) ['\x22]?");
+    r"|server|node|machine|ssid(?: is)?|wi-?fi(?: name| network)? is) ['\x22]?|(?-i: -h) ['\x22]?");
+pattern!(LISTING = r"(?m)^[-dl][-rwxsStT]{9}[@+.]? +\d+ +([A-Za-z][A-Za-z0-9._-]*) +([A-Za-z][A-Za-z0-9._-]*) ");
+pattern!(WITH_PORT = r"\b([a-z][a-z0-9]*(?:-[a-z0-9]+)+):(?:\d{4,5}|22|80|443)\b");
+pattern!(NICK = r"(?m)(?:^|:\d\d\]? )<[@+ ]?([A-Za-z0-9_|`^-]{2,24})> ");
+pattern!(NOTE = r"\b(?:TODO|FIXME|XXX|NOTE)\(");
 pattern!(ACCESS_LOG = r" - [A-Za-z][A-Za-z0-9._-]* \[\d");
 
 /// Endings that are mostly a file's or a field's, although someone sells domains under them.
@@ -42,7 +49,8 @@ pub(super) fn find_links_and_addresses(scan: &mut Scan<'_>) {
     for at in memchr::memchr_iter(b'@', text.as_bytes()) {
         at_sign(scan, at);
     }
-    for found in SPELLED_MAIL.find_iter(text) {
+    let mut from = 0;
+    while let Some(found) = SPELLED_MAIL.find_at(text, from) {
         let spelled = found.as_str();
         let suffix = trailing(spelled, |c| c.is_ascii_alphabetic());
         // "Look at docs.rs" is no address.
@@ -50,8 +58,11 @@ pub(super) fn find_links_and_addresses(scan: &mut Scan<'_>) {
         let owner = leading(spelled, |c| c != ' ');
         let is_owner = owner.contains(['.', '_']) || !scan.lexicons.is_ordinary(owner);
         let has_suffix = among(suffix, "com org net edu gov io jp uk de fr co ca au info example")
-            || !is_plain_at && suffix.len() == 2;
-        if has_suffix && (!is_plain_at || is_owner) && !scan.is_settled(found.start()) {
+            || !is_plain_at && url::has_public_suffix(&format!("a.{suffix}"));
+        // In "reach me at kei dot sato at …" the address begins later.
+        let is_early = among(owner, "me us him her them") && spelled.contains(" at ");
+        from = if is_early { found.start() + owner.len() } else { found.end() };
+        if has_suffix && !is_early && (!is_plain_at || is_owner) && !scan.is_settled(found.start()) {
             scan.hide(found.range(), Kind::Email);
         }
     }
@@ -85,18 +96,19 @@ fn without_closing_punctuation(mut link: &str) -> &str {
 
 /// A private host hides the whole link. On a public one, the other layers look at the path as at any text.
 fn link(scan: &mut Scan<'_>, range: Range<usize>) {
+    const PROFILES: &str = "twitter.com x.com facebook.com instagram.com linkedin.com youtube.com reddit.com google.com \
+        medium.com slack.com zoom.us paypal.com qiita.com zenn.dev";
     let link = &scan.text[range.clone()];
     let Some(parts) = UrlParts::of(link) else { return };
-    let host = &link[parts.host.clone()];
-    let tail = &link[parts.tail.clone()];
-    let names_people = among(
-        url::domain(host),
-        "twitter.com x.com facebook.com instagram.com linkedin.com youtube.com reddit.com google.com medium.com slack.com",
-    );
-    if url::is_public(host) && parts.user.is_empty() && parts.password.is_empty() && !(names_people && tail.len() > 1) {
-        scan.settle(range.start..range.start + parts.tail.start);
-    } else {
-        scan.hide(range, Kind::Url);
+    let (host, tail) = (&link[parts.host.clone()], &link[parts.tail.clone()]);
+    let is_profile = among(url::domain(host), PROFILES) && tail.len() > 1;
+    if !url::is_public(host) || is_profile || !parts.user.is_empty() || !parts.password.is_empty() {
+        return scan.hide(range, Kind::Url);
+    }
+    scan.settle(range.start..range.start + parts.tail.start);
+    let owner = leading(tail.trim_start_matches('/'), |c| is_letter_or_digit(c) || "-_".contains(c));
+    if among(host, "github.com gitlab.com bitbucket.org") && !scan.is_vocabulary(leading(owner, is_letter_or_digit)) {
+        scan.user(owner);
     }
 }
 
@@ -108,6 +120,9 @@ fn at_sign(scan: &mut Scan<'_>, at: usize) {
     }
     let before = line_before(text, at, 80);
     let owner = trailing(before, |c| is_letter_or_digit(c) || "._%+-'".contains(c));
+    // Mailing lists put one address inside another: `bounce+kei=example.com@…`.
+    let wrapped = trailing(before, |c| is_letter_or_digit(c) || "._+-=".contains(c));
+    let owner = if wrapped.split('=').next().is_some_and(|start| start.contains('+')) { wrapped } else { owner };
     let owner = owner.rsplit("..").next().unwrap_or(owner).trim_start_matches(|c| !is_letter_or_digit(c));
     let place = leading(line_after(text, at + 1, 255), |c| is_letter_or_digit(c) || ".-_".contains(c));
     let place = place.split("..").next().unwrap_or(place).trim_end_matches(|c| !is_letter_or_digit(c));
@@ -119,7 +134,13 @@ fn at_sign(scan: &mut Scan<'_>, at: usize) {
         // A package's version, or a price.
     } else if owner.is_empty() {
         let after = &text[place_range.end..];
-        let is_code = after.starts_with(['(', '/']) || scan.is_ordinary_identifier(place) && !scan.is_name_word(place);
+        // A decorator has its line to itself, and a tag such as `@param` is one word.
+        let is_decorator =
+            before.trim().is_empty() && line_after(text, place_range.end, 8).trim().is_empty() || before.ends_with('(');
+        let is_tag = sub_words(place).count() == 1 || place.contains('-');
+        let is_code = after.starts_with(['(', '/'])
+            || scan.is_vocabulary(place) && !scan.is_name_word(place)
+            || (is_decorator || is_tag) && scan.is_ordinary_identifier(place) && !scan.is_name_word(place);
         if place.contains('.') && url::has_public_suffix(place) && !among(suffix, NOT_SUFFIXES) {
             let owner = trailing(before, is_japanese);
             scan.hide(
@@ -134,6 +155,14 @@ fn at_sign(scan: &mut Scan<'_>, at: usize) {
             scan.settle(at - owner.len()..place_range.end);
         } else {
             scan.hide(at - owner.len()..place_range.end, Kind::Email);
+        }
+    } else if among(place, "tcp unix") && text[place_range.end..].starts_with('(') {
+        // Go's `user:password@tcp(host)`.
+        if let Some((user, password)) =
+            trailing(before, |c| c.is_ascii_graphic() && !"\"`=".contains(c)).split_once(':')
+        {
+            scan.user(user);
+            scan.field(Field::Secret, password, Syntax::Delimited);
         }
     } else if !among(place, "latest next main master stable beta sha256")
         && !(place.len() < 4 && place.starts_with('v'))
@@ -210,6 +239,22 @@ pub(super) fn find_hosts_and_users(scan: &mut Scan<'_>) {
     for found in ACCESS_LOG.find_iter(text) {
         scan.user(word_at(found.start() + 3));
     }
+    for owners in LISTING.captures_iter(text) {
+        owners.iter().skip(1).flatten().for_each(|owner| scan.user(owner.as_str()));
+    }
+    for found in WITH_PORT.captures_iter(text).filter_map(|groups| groups.get(1)) {
+        if !scan.is_vocabulary(found.as_str()) && !text[..found.start()].ends_with(['.', '/', '_']) {
+            scan.host(found.as_str());
+        }
+    }
+    for found in NICK.captures_iter(text).filter_map(|groups| groups.get(1)) {
+        if !scan.is_ordinary_identifier(found.as_str()) || scan.is_name_word(found.as_str()) {
+            scan.user(found.as_str());
+        }
+    }
+    for found in NOTE.find_iter(text) {
+        scan.user(word_at(found.end()));
+    }
     for found in SYSLOG.find_iter(text) {
         let host = found.as_str().rsplit(' ').nth(1).unwrap_or(&text[..0]);
         if !among(host, "info warn warning error debug trace fatal notice stdout stderr") {
@@ -219,8 +264,18 @@ pub(super) fn find_hosts_and_users(scan: &mut Scan<'_>) {
     for found in ACCOUNT_AFTER.find_iter(text) {
         let word = word_at(found.end());
         let is_quoted = found.as_str().ends_with(['\'', '"']);
+        let end = found.end() + word.len();
+        let word = if is_quoted && text[end..].starts_with('\\') {
+            &text[found.end()..end + 1 + word_at(end + 1).len()]
+        } else {
+            word
+        };
         if word.contains(char::is_alphabetic)
-            && (is_quoted || !scan.is_ordinary_identifier(word) || scan.is_name_word(word))
+            && (is_quoted
+                || found.as_str() == " -U " && line_before(text, found.start(), 200).contains("sql")
+                || !scan.is_ordinary_identifier(word)
+                || scan.is_name_word(word)
+                || word.contains('_') && found.as_str().contains("for"))
         {
             scan.user(word);
         }
@@ -231,7 +286,8 @@ pub(super) fn find_hosts_and_users(scan: &mut Scan<'_>) {
             && !scan.lexicons.word(word).any(Word::COMMON | Word::FUNCTION | Word::VOCABULARY);
         let is_numbered = word.starts_with(char::is_alphabetic) && word.contains(|c: char| c.is_ascii_digit());
         let is_named = found.as_str().ends_with(['\'', '"'])
-            || word.contains('-') && word.split('-').any(|part| among(part, MACHINE_WORDS));
+            || word.contains(['-', '_']) && word.split(['-', '_']).any(|part| among(part, MACHINE_WORDS))
+            || found.as_str().contains("fi") && sub_words(word).count() > 1;
         if word.len() > 3 && (is_command || is_numbered || is_named) && !word.contains('.') && !scan.is_vocabulary(word)
         {
             scan.host(word);
@@ -250,7 +306,7 @@ const MACHINE_WORDS: &str = "prod prd stg staging dev qa uat db web app api srv 
 /// `db01`, `build-07`, `DESKTOP-4F7K2QX`.
 fn is_machine_name(word: &str) -> bool {
     let is_numbered = match word.contains('-') {
-        true => word.contains(|c: char| c.is_ascii_digit()),
+        true => word.contains(|c: char| c.is_ascii_digit()) || word.ends_with("-PC"),
         false => trailing(word, |c| c.is_ascii_digit()).len() >= 2,
     };
     is_numbered
@@ -267,8 +323,10 @@ fn dotted(scan: &mut Scan<'_>, name: &str) {
         return;
     };
     let (before, after) = (&text[..range.start], line_after(text, range.end, 2048));
+    let path = leading(after, |c| c.is_ascii_graphic() && !"\"'<>`\\".contains(c));
+    let path = if path.starts_with('/') && !before.ends_with('/') { without_closing_punctuation(path) } else { "" };
     if url::is_public(name) {
-        return scan.settle(range);
+        return link(scan, range.start..range.end + path.len());
     }
     let is_code = after.starts_with(['(', '_'])
         || before.ends_with(['_', '$'])
@@ -291,10 +349,5 @@ fn dotted(scan: &mut Scan<'_>, name: &str) {
     if is_code || !(is_internal || is_likely && stem.len() > 1 && url::has_public_suffix(name)) {
         return;
     }
-    let path = leading(after, |c| c.is_ascii_graphic() && !"\"'<>`\\".contains(c));
-    if path.starts_with('/') && !before.ends_with('/') {
-        scan.hide(range.start..range.end + without_closing_punctuation(path).len(), Kind::Url);
-    } else {
-        scan.hide(range, Kind::Host);
-    }
+    scan.hide(range.start..range.end + path.len(), if path.is_empty() { Kind::Host } else { Kind::Url });
 }

@@ -14,6 +14,7 @@ pattern!(DATE = r"(?i-u)^(?:(?:19|20)\d\d[-/.](?:0?[1-9]|1[0-2])[-/.][0-3]?\d|[0
     r"|(?u:(?:(?:明治|大正|昭和|平成|令和|西暦) ?)?(?:[0-9]{1,4}|元) ?年 ?[0-9]{1,2} ?月 ?[0-9]{1,2} ?日|[0-9]{1,2}月[0-9]{1,2}日)"
     r"|[shr]\d\d?[./]\d\d?[./]\d\d?)");
 pattern!(BIRTH = r"(?i-u)\b(?:born|birth ?(?:day|date)?|d\.?o\.?b|b'?day)\b|(?u:生年月日|誕生日|生まれ|日生)");
+pattern!(SORT_CODE_AND_ACCOUNT = r"\b\d\d-\d\d-\d\d[ ,/]{1,3}\d{8}\b");
 pattern!(EXTENSION = r"(?i-u)^ ?(?:x|ext\.? ?)\d{1,6}\b");
 pattern!(
     LAST_DIGITS = r"(?i-u)(?:ending(?: in| with)?|ends (?:in|with)|last (?:4|four)(?: digits)?(?: are| is|:)?|[*x]{4}[ -]?|(?u:下4桁[はが:]?|末尾[はが:]?)) ?\d{4}\b"
@@ -38,6 +39,9 @@ pub(super) fn find(scan: &mut Scan<'_>) {
     let text = scan.text;
     for label in BIRTH.find_iter(text) {
         birth_date(scan, label.range());
+    }
+    for found in SORT_CODE_AND_ACCOUNT.find_iter(text) {
+        scan.hide(found.range(), Kind::Account);
     }
     for found in LAST_DIGITS.find_iter(text) {
         scan.hide(found.end() - 4..found.end(), Kind::Card);
@@ -91,6 +95,15 @@ fn number(scan: &mut Scan<'_>, first: usize) -> usize {
         - if prefix == "(" && !is_bracketed { 0 } else { prefix.len() - usize::from(prefix == "(+" && !is_bracketed) };
     let written = &text[start..end];
     match judge(scan, start..end, &groups) {
+        // A flat's number and a house's look like a telephone's, and the street must still be found.
+        Some(Kind::Phone)
+            if groups.len() <= 3
+                && !written.contains(['-', '.', '(', '+'])
+                && text[end..].strip_prefix(' ').is_some_and(|next| next.starts_with(char::is_uppercase)) =>
+        {
+            scan.hide_words(start..end, Kind::Phone);
+            end
+        }
         Some(kind) => {
             let extension = EXTENSION
                 .find(line_after(text, end, 16))

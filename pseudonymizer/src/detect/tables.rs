@@ -68,7 +68,8 @@ fn header(line: &str) -> Option<Table> {
     }
     let columns: Vec<_> = titles.iter().map(|title| field_of(title)).collect();
     // "Hello, my name" is no header.
-    let is_prose = delimiter == ',' && line.contains(", ") && columns.iter().flatten().count() < 2;
+    let is_prose = line.trim_end().ends_with(';') && columns.len() == 2
+        || delimiter == ',' && line.contains(", ") && columns.iter().flatten().count() < 2;
     (columns.iter().any(Option::is_some) && !is_prose && !line.contains(['(', ')'])
         || columns.iter().flatten().count() >= 3)
         .then_some(Table { delimiter, columns })

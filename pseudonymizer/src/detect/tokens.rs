@@ -3,12 +3,16 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::derived::is_derived;
 use super::{Scan, range_of};
 use crate::lexicon::Word;
 use crate::script::{Case, is_letter, is_letter_or_digit};
 
 /// How many distinct words are remembered, so that a text of random words cannot fill the memory.
 const MAX_REMEMBERED: usize = 1 << 16;
+
+/// How many tokens to either side a technical word colours.
+const TOPIC_REACH: usize = 10;
 
 #[derive(Clone, Copy)]
 pub(super) struct Token {
@@ -18,6 +22,8 @@ pub(super) struct Token {
     pub(super) shape: Shape,
     /// An ordinary word, or plainly made from ordinary words.
     pub(super) familiar: bool,
+    /// The words around it are of code, medicine or money, where an odd word is more likely a term than a name.
+    pub(super) technical: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +60,8 @@ pub(super) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub(super) fn at(&self, index: usize) -> Token {
-        let none = Token { start: 0, end: 0, word: Word::default(), shape: Shape::Settled, familiar: true };
+        let none =
+            Token { start: 0, end: 0, word: Word::default(), shape: Shape::Settled, familiar: true, technical: false };
         self.all.get(index).copied().unwrap_or(none)
     }
 
@@ -90,18 +97,23 @@ pub(super) fn split(scan: &Scan<'_>) -> Vec<Token> {
     let text = scan.text;
     let mut remembered: HashMap<&str, (Word, bool)> = HashMap::new();
     let mut tokens: Vec<Token> = Vec::new();
-    let runs = text
-        .split(|c| !is_letter_or_digit(c) && c != '\'')
-        .map(|run| run.trim_matches('\''))
-        .filter(|run| !run.is_empty());
-    for run in runs {
+    let runs = text.split(|c| !is_letter_or_digit(c) && c != '\'');
+    // In `-pletmein` only a part of the run is understood.
+    let runs = runs.flat_map(|run| {
+        let start = range_of(text, run).start;
+        let cut = (1..run.len()).find(|at| scan.is_settled(start + at) != scan.is_settled(start));
+        let (head, tail) = run.split_at(cut.unwrap_or(0));
+        [head, tail].map(|part| part.trim_matches('\''))
+    });
+    for run in runs.filter(|run| !run.is_empty()) {
         let range = range_of(text, run);
         let is_settled = |range: &Range<usize>| scan.is_settled(range.start) && scan.is_settled(range.end - 1);
         let mut look_up = |word| match remembered.get(word) {
             Some(&known) => known,
             None => {
                 let known = scan.lexicons.word(word);
-                let known = (known, known.is_ordinary() || !known.any(Word::ANY_NAME) && is_derived(scan, word));
+                let known =
+                    (known, known.is_ordinary() || !known.any(Word::ANY_NAME) && is_derived(scan.lexicons, word));
                 if remembered.len() < MAX_REMEMBERED {
                     remembered.insert(word, known);
                 }
@@ -119,7 +131,8 @@ pub(super) fn split(scan: &Scan<'_>) -> Vec<Token> {
             Some((stem, ending)) if !is_one && super::among(ending, "s ll d ve re") => stem,
             _ => run,
         };
-        let whole = is_one || !stem.contains(char::is_numeric) && (stem.contains('\'') || stem.starts_with("Mc"));
+        let whole = is_one
+            || !stem.contains(char::is_numeric) && (stem.contains('\'') || stem.starts_with("Mc") || is_mac_name(stem));
         for part in whole.then_some(stem).into_iter().chain(sub_words(if whole { "" } else { stem })) {
             let range = range_of(text, part);
             let shape = match Case::of(part) {
@@ -135,11 +148,55 @@ pub(super) fn split(scan: &Scan<'_>) -> Vec<Token> {
                 Some(last) if shape == Shape::Settled && last.shape == shape && scan.is_settled(last.end as usize) => {
                     last.end = range.end as u32
                 }
-                _ => tokens.push(Token { start: range.start as u32, end: range.end as u32, word, shape, familiar }),
+                _ => tokens.push(Token {
+                    start: range.start as u32,
+                    end: range.end as u32,
+                    word,
+                    shape,
+                    familiar,
+                    technical: false,
+                }),
             }
         }
     }
+    weigh_topic(text, &mut tokens);
     tokens
+}
+
+/// Marks technical passages. Outside them, what only a large dictionary or a derivation makes a word may be a name.
+fn weigh_topic(text: &str, tokens: &mut [Token]) {
+    let mut last = None;
+    for index in 0..tokens.len() {
+        let word = tokens[index].word;
+        tokens[index].technical = last.is_some_and(|last| index - last <= TOPIC_REACH);
+        let is_medical =
+            word.any(Word::MEDICAL) && !word.any(Word::COMMON | Word::ANY_NAME) && tokens[index].range().len() > 6;
+        if word.any(Word::TECHNICAL) || is_medical {
+            let from = index.saturating_sub(TOPIC_REACH).max(last.unwrap_or(0));
+            // Ruby or Jenkins alone is no proof of the topic.
+            let to = index + usize::from(!(word.any(Word::ALSO_NAME) && word.any(Word::VOCABULARY)));
+            tokens[from..to].iter_mut().for_each(|token| token.technical = true);
+            last = Some(index);
+        }
+    }
+    for token in tokens.iter_mut().filter(|token| token.is_word() && !token.word.any(Word::USUAL)) {
+        let (before, word) = (&text[..token.range().start], &text[token.range()]);
+        token.familiar &= match token.shape {
+            Shape::Capitalised => {
+                (token.technical || before.ends_with(char::is_lowercase)) && !token.word.any(Word::PERSON)
+            }
+            _ if word.as_bytes().windows(3).any(|three| three[0] == three[1] && three[1] == three[2]) => true,
+            _ => {
+                token.technical
+                    || word.len() > 7 && !token.word.any(Word::PERSON)
+                    || [" a ", " the "].iter().any(|article| before.ends_with(article))
+            }
+        };
+    }
+}
+
+fn is_mac_name(word: &str) -> bool {
+    word.strip_prefix("Mac").is_some_and(|rest| Case::of(rest) == Case::Mixed && !super::among(rest, "address addr"))
 }
 
 /// The words and numbers in `parseHTTPResponse_v2`.
@@ -165,56 +222,4 @@ pub(super) fn sub_words(identifier: &str) -> impl Iterator<Item = &str> {
         (word, rest) = rest.split_at(end);
         Some(word)
     })
-}
-
-/// Whether a word that no list has, as a word or as a name, is ordinary all the same: `deduped`, `sooo`, `hostnames`.
-fn is_derived(scan: &Scan<'_>, word: &str) -> bool {
-    const ENDINGS: [&str; 17] = [
-        "s", "es", "ed", "d", "ing", "able", "ify", "ize", "ized", "izer", "ization", "less", "ful", "ness", "ly",
-        "ish", "ability",
-    ];
-    const BEGINNINGS: [&str; 16] = [
-        "un", "re", "de", "pre", "non", "sub", "mis", "auto", "multi", "micro", "over", "anti", "hyper", "hypo",
-        "inter", "meta",
-    ];
-    if !word.is_ascii() || word.len() > 32 {
-        return false;
-    }
-    let lower = word.to_ascii_lowercase();
-    let is_plain = |stem: &str, shortest: usize| {
-        let known = scan.lexicons.word(stem);
-        stem.len() >= shortest
-            && known.any(Word::COMMON | Word::VOCABULARY | Word::FUNCTION)
-            && !known.any(Word::MOSTLY_NAME)
-    };
-    let is_inflected = |word: &str| {
-        ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending)).any(|stem| {
-            is_plain(stem, 3)
-                || stem.len() > 3
-                    && (is_plain(&format!("{stem}e"), 4) || scan.lexicons.is_ordinary(stem) && stem.len() > 5)
-        })
-    };
-    let squeezed = |longest: usize| {
-        let runs = lower.as_bytes().chunk_by(|a, b| a == b);
-        runs.flat_map(|run| &run[..if run.len() > 2 { longest } else { run.len() }])
-            .map(|&byte| char::from(byte))
-            .collect::<String>()
-    };
-    // Companies and families are also named by joining two words, and are written with a capital.
-    let is_compound = || {
-        let is_part = |part: &str| is_plain(part, 3) && !scan.lexicons.word(part).any(Word::ALSO_GIVEN);
-        Case::of(word) == Case::Lower
-            && (3..lower.len().saturating_sub(2)).map(|at| lower.split_at(at)).any(|(head, tail)| {
-                is_part(head) && is_part(tail) && (scan.is_vocabulary(head) || scan.is_vocabulary(tail))
-            })
-    };
-    is_inflected(&lower)
-        || BEGINNINGS
-            .iter()
-            .filter_map(|start| lower.strip_prefix(start))
-            .any(|stem| is_plain(stem, 4) || stem.len() > 5 && is_inflected(stem))
-        || is_plain(&squeezed(1), 2)
-        || is_plain(&squeezed(2), 2)
-        || lower.ends_with("in") && lower.len() > 5 && is_plain(&format!("{lower}g"), 5)
-        || is_compound()
 }

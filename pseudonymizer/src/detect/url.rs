@@ -82,6 +82,6 @@ pub(crate) fn is_generic_user(user: &str) -> bool {
         user,
         "root admin administrator user users username name guest nobody none null nil true false unknown anonymous \
          default public shared system www-data www apache nginx postgres mysql redis node app git ubuntu debian centos \
-         ec2-user runner docker daemon test me you your string str id sa all linuxbrew",
+         ec2-user runner docker daemon test me you your string str id sa all linuxbrew staff wheel adm",
     )
 }

@@ -38,6 +38,11 @@ impl Scan<'_> {
                     self.user(token);
                 }
             }
+            Field::Host
+                if syntax == Syntax::Delimited && value.contains(' ') && !self.is_ordinary_identifier(value) =>
+            {
+                self.host(value)
+            }
             Field::Host if self.is_vocabulary(token) || !token.contains(char::is_alphabetic) => {}
             Field::Host
                 if syntax == Syntax::Bare
@@ -100,7 +105,7 @@ impl Scan<'_> {
                 "self this config cfg env settings args req request form data params user input new db os process password pass pwd secret token key host name",
             )
         };
-        among(token, "str string int bool bytes text varchar optional any await new password secret token")
+        among(token, "str string int bool bytes text varchar optional any await new password token")
             || is_compound
                 && !token.contains(char::is_numeric)
                 && self.is_ordinary_identifier(token)
@@ -118,9 +123,10 @@ impl Scan<'_> {
                 let word = leading(value, |c| {
                     !c.is_whitespace() && (!is_japanese(c) && !"、。".contains(c) || value.starts_with(is_japanese))
                 });
-                let word = word.trim_end_matches([',', ';', ')', '}', ']', '.', '\'', '`']);
+                let word = word.trim_end_matches([',', ';', ':', ')', '}', ']', '.', '\'', '`']);
                 let callee = leading(word, |c| c.is_ascii_alphanumeric() || "_.:&".contains(c));
-                let is_call = word[callee.len()..].starts_with(['(', '[', '<']) && self.is_ordinary_identifier(callee);
+                let is_call = word[callee.len()..].starts_with(['(', '[', '<'])
+                    && (self.is_ordinary_identifier(callee) || callee.contains(['.', ':']) || value.contains("()"));
                 let is_prose = value.len() > word.len() + 1 && value[word.len()..].starts_with(' ');
                 if is_call
                     || self.is_reference(word.trim_start_matches('&'))
@@ -135,7 +141,11 @@ impl Scan<'_> {
                 if is_phrase { words } else { word }
             }
         };
-        if secret.len() >= 3 && !is_stand_in(secret) {
+        let is_path = secret
+            .strip_prefix('/')
+            .and_then(|path| path.split('/').next())
+            .is_some_and(|top| among(top, "home users root etc var run usr opt srv tmp"));
+        if secret.len() >= 3 && !is_stand_in(secret) && !is_path {
             self.hide(range_of(self.text, secret), Kind::Credential);
         }
     }
@@ -145,8 +155,8 @@ impl Scan<'_> {
         let is_list = value.contains('<') || syntax == Syntax::Delimited;
         for (position, item) in value.split([',', ';', '、', '/', '&']).enumerate() {
             let item = item.trim_start_matches([' ', '"', '\'']);
-            let is_sure =
-                field != Field::Name && (position == 0 || is_list) || item.contains('<') && item.contains('@');
+            let is_sure = field != Field::Name && (position == 0 || is_list || item.starts_with(is_japanese))
+                || item.contains('<') && item.contains('@');
             let name = if item.starts_with(is_japanese) {
                 self.japanese_name(item, is_sure)
             } else {
@@ -165,6 +175,10 @@ impl Scan<'_> {
     fn japanese_name<'t>(&self, item: &'t str, is_sure: bool) -> Option<&'t str> {
         let written = leading(item, |c| is_japanese(c) || " ・".contains(c));
         let written = &written[..written.match_indices(' ').nth(1).map_or(written.len(), |(at, _)| at)];
+        let written = written
+            .split_once(' ')
+            .filter(|(_, given)| given.chars().count() > 7)
+            .map_or(written, |(family, _)| family);
         let name = ["様", "さん", "さま", "殿", "です", "先生"]
             .iter()
             .fold(written, |name, ending| name.split(ending).next().unwrap_or(name))
@@ -243,7 +257,9 @@ impl Scan<'_> {
             Field::Locality if is_named => self.hide(range, Kind::Address),
             Field::Address if is_japanese || value.contains(' ') && (is_named || value.contains(char::is_numeric)) => {
                 for line in value.split('\r') {
-                    self.hide(range_of(self.text, line.trim()), Kind::Address);
+                    // The address may go on in the next line.
+                    let hide = if is_japanese { Self::hide } else { Self::hide_words };
+                    hide(self, range_of(self.text, line.trim()), Kind::Address);
                 }
             }
             _ => {}

@@ -8,7 +8,7 @@ use super::{CompileError, Language, Sources, english, japanese};
 use crate::verdict::Doubt;
 
 /// Part of each file's name. Raise it when what is compiled changes, so that releases can share a folder.
-const VERSION: u32 = 1;
+const VERSION: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub(super) enum Cached {

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use encoding_rs::{EUC_JP, UTF_8};
+use fst::{IntoStreamer, Streamer};
 
 use super::japanese::{self, Term};
 use super::{CompileError, Language, Sources, build_map, flags, listed};
-use crate::script::{Case, folded};
+use crate::script::{Case, folded, is_katakana};
 
 pub(super) const SCOWL: &str = "dict/scowl";
 pub(super) const MEDICAL: &str = "hunspell/en_med_glut.dic";
@@ -39,27 +40,44 @@ flags! {
         MOSTLY_NAME = 10,
         /// A frequent word of another language.
         FOREIGN = 11,
+        /// Among the few thousand most frequent words.
+        EVERYDAY = 12,
+        /// Some person's given or family name.
+        PERSON = 13,
+        /// An ordinary word that is as often a name, even in lower case.
+        OFTEN_NAME = 14,
+        /// It shows that the talk is of code, medicine or money.
+        TECHNICAL = 15,
+        /// Programmers run it together with other words.
+        PART = 16,
+ /// In the medical dictionary.
+ MEDICAL = 17,
     }
 }
 
 impl Word {
-    pub(crate) const ALSO_NAME: Self = Self(Self::ALSO_GIVEN.0 | Self::ALSO_FAMILY.0 | Self::MOSTLY_NAME.0);
-    pub(crate) const ANY_NAME: Self = Self(Self::ALSO_NAME.0 | Self::NAME.0 | Self::RARE_NAME.0);
+    pub(crate) const ALSO_NAME: Self =
+        Self(Self::ALSO_GIVEN.0 | Self::ALSO_FAMILY.0 | Self::OFTEN_NAME.0 | Self::MOSTLY_NAME.0);
+    pub(crate) const ANY_NAME: Self = Self(Self::ALSO_NAME.0 | Self::NAME.0 | Self::RARE_NAME.0 | Self::PERSON.0);
+    /// No rare sense of the word is needed to make it ordinary.
+    pub(crate) const USUAL: Self = Self(Self::COMMON.0 | Self::KNOWN.0 | Self::VOCABULARY.0 | Self::FUNCTION.0);
 
     pub(crate) fn is_ordinary(self) -> bool {
         let rare_word = self.any(Self::RARE) && !self.any(Self::NAME);
-        !self.any(Self::MOSTLY_NAME)
-            && (rare_word || self.any(Self::COMMON | Self::KNOWN | Self::VOCABULARY | Self::FUNCTION))
+        !self.any(Self::MOSTLY_NAME) && (rare_word || self.any(Self::USUAL))
     }
 }
 
 static OWN_WORDS: LazyLock<HashMap<&str, Word>> = LazyLock::new(|| {
     let lists = [
-        (include_str!("../../words/code.txt"), Word::VOCABULARY),
-        (include_str!("../../words/medicine.txt"), Word::VOCABULARY),
-        (include_str!("../../words/money.txt"), Word::VOCABULARY),
+        (include_str!("../../words/code.txt"), Word::VOCABULARY | Word::TECHNICAL),
+        (include_str!("../../words/medicine.txt"), Word::VOCABULARY | Word::TECHNICAL),
+        (include_str!("../../words/money.txt"), Word::VOCABULARY | Word::TECHNICAL),
         (include_str!("../../words/informal.txt"), Word::VOCABULARY),
         (include_str!("../../words/public-names.txt"), Word::VOCABULARY),
+        (include_str!("../../words/topics.txt"), Word::TECHNICAL),
+        (include_str!("../../words/code-parts.txt"), Word::PART),
+        (include_str!("../../words/often-names.txt"), Word::OFTEN_NAME | Word::ALSO_GIVEN),
         (include_str!("../../words/function.txt"), Word::FUNCTION),
         (include_str!("../../words/also-given-names.txt"), Word::ALSO_GIVEN),
         (include_str!("../../words/also-family-names.txt"), Word::ALSO_FAMILY),
@@ -77,13 +95,19 @@ static OWN_WORDS: LazyLock<HashMap<&str, Word>> = LazyLock::new(|| {
 
 pub(super) fn look_up(compiled: Option<&fst::Map<Vec<u8>>>, folded: &str) -> Word {
     let bits = compiled.and_then(|map| map.get(folded)).unwrap_or_default();
-    Word(bits as u16) | OWN_WORDS.get(folded).copied().unwrap_or_default()
+    Word(bits as u32) | OWN_WORDS.get(folded).copied().unwrap_or_default()
+}
+
+/// Whether a common word begins with this, as `delimiter` does with `delim`.
+pub(super) fn begins_common_word(compiled: &fst::Map<Vec<u8>>, folded: &str) -> bool {
+    let mut longer = compiled.range().gt(folded).lt(format!("{folded}~")).into_stream();
+    (0..64).map_while(|_| longer.next().map(|(_, bits)| Word(bits as u32))).any(|word| word.any(Word::COMMON))
 }
 
 pub(super) fn compile(sources: &Sources) -> Result<Vec<u8>, CompileError> {
     let mut words = Vec::new();
     let mut add = |word: &str, flag: Word| {
-        if !word.ends_with("'s") || flag == Word::COMMON {
+        if !word.ends_with("'s") || flag.any(Word::COMMON) {
             words.push((folded(word), flag.0));
         }
     };
@@ -95,13 +119,23 @@ pub(super) fn compile(sources: &Sources) -> Result<Vec<u8>, CompileError> {
     }
     for line in sources.read(MEDICAL, UTF_8)?.lines().filter(|line| !line.starts_with(char::is_whitespace)) {
         let word = line.split('/').next().unwrap_or(line);
-        add(word, if Case::of(word) == Case::Lower { Word::RARE } else { Word::MEDICAL_NAME });
+        add(
+            word,
+            match Case::of(word) {
+                Case::Lower => Word::RARE | Word::MEDICAL,
+                _ => Word::MEDICAL_NAME,
+            },
+        );
     }
     // Japanese names in Latin letters, and the world's names as Japanese sources spell them.
-    for (_, term, spellings) in japanese::names(&sources.read(japanese::ENAMDICT, EUC_JP)?) {
-        if term.any(Term::FAMILY | Term::GIVEN) {
-            let spellings = spellings.split('/').filter(|name| name.len() > 2 && name.chars().all(char::is_alphabetic));
-            spellings.for_each(|name| add(name, Word::RARE_NAME));
+    for name in japanese::names(&sources.read(japanese::ENAMDICT, EUC_JP)?) {
+        let is_person = name.term.any(Term::FAMILY | Term::GIVEN) || name.head.starts_with(is_katakana);
+        let spellings =
+            name.spellings.split('/').flat_map(|spelling| spelling.split('(').next()).flat_map(str::split_whitespace);
+        for word in spellings.filter(|word| is_person && word.len() > 2 && word.chars().all(char::is_alphabetic)) {
+            if word.starts_with(char::is_uppercase) {
+                add(word, Word::PERSON);
+            }
         }
     }
     build_map(Language::English, words)
@@ -113,7 +147,8 @@ fn scowl_lists() -> Vec<(String, Word)> {
     for dialect in ["english", "american", "british", "british_z", "variant_1"] {
         for size in [10, 20, 35, 40, 50, 55, 60, 70, 80, 95] {
             let word = match size {
-                ..=35 => Some(Word::COMMON),
+                10 => Some(Word::COMMON | Word::EVERYDAY),
+                11..=35 => Some(Word::COMMON),
                 36..=60 => Some(Word::KNOWN),
                 70 => Some(Word::RARE),
                 _ => None,

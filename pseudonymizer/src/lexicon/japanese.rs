@@ -35,7 +35,17 @@ flags! {
         OTHER_NAME = 6,
         /// A name well known enough for a general dictionary.
         FAMOUS = 7,
+        /// How a family name is read, in hiragana.
+        FAMILY_READING = 8,
+        /// How a given name is read, in hiragana.
+        GIVEN_READING = 9,
+        /// How a word is read that is frequent, or is usually written in kana.
+        WORD_READING = 10,
     }
+}
+
+impl Term {
+    pub(crate) const ANY_NAME: Self = Self(Self::FAMILY.0 | Self::GIVEN.0 | Self::WHOLE_NAME.0 | Self::OTHER_NAME.0);
 }
 
 /// A word's part of speech, as far as it bears on names.
@@ -90,7 +100,7 @@ pub(super) fn look_up(compiled: Option<&fst::Map<Vec<u8>>>, term: &str) -> Term 
     if OWN_TERMS.contains(term) {
         return Term::ORDINARY | Term::FREQUENT | Term::VOCABULARY;
     }
-    Term(compiled.and_then(|map| map.get(term)).unwrap_or_default() as u16)
+    Term(compiled.and_then(|map| map.get(term)).unwrap_or_default() as u32)
 }
 
 pub(super) fn compile_terms(sources: &Sources) -> Result<Vec<u8>, CompileError> {
@@ -104,24 +114,42 @@ pub(super) fn compile_terms(sources: &Sources) -> Result<Vec<u8>, CompileError> 
         terms.push((head.to_owned(), term.0));
         // Some words have kanji that nobody writes: 珈琲 is コーヒー.
         terms.extend(reading.filter(|kana| kana.chars().all(is_katakana)).map(|kana| (kana.to_owned(), term.0)));
+        if term.any(Term::FREQUENT) || senses.contains("(uk)") {
+            terms.extend(reading.map(|kana| (kana.to_owned(), Term::WORD_READING.0)));
+        }
     }
     let enamdict = sources.read(ENAMDICT, EUC_JP)?;
-    terms.extend(names(&enamdict).map(|(head, term, _)| (head.to_owned(), term.0)));
+    for Name { head, reading, term, .. } in names(&enamdict) {
+        terms.push((head.to_owned(), term.0));
+        for (kind, read) in [(Term::FAMILY, Term::FAMILY_READING), (Term::GIVEN, Term::GIVEN_READING)] {
+            terms.extend(reading.filter(|_| term.any(kind)).map(|kana| (kana.to_owned(), read.0)));
+        }
+    }
     build_map(Language::Japanese, terms)
 }
 
-/// People's names in ENAMDICT, each with its spellings in Latin letters.
-pub(super) fn names(enamdict: &str) -> impl Iterator<Item = (&str, Term, &str)> {
-    entries(enamdict).filter_map(|(head, _, senses)| {
-        let (tags, spellings) = senses.strip_prefix('(')?.split_once(") ")?;
-        let term = tags.split(',').fold(Term::default(), |term, tag| match tag {
-            "s" => term | Term::FAMILY,
-            "g" | "f" | "m" => term | Term::GIVEN,
-            "h" => term | Term::WHOLE_NAME,
-            "u" => term | Term::OTHER_NAME,
-            _ => term,
-        });
-        (term != Term::default()).then_some((head, term, spellings))
+pub(super) struct Name<'a> {
+    pub(super) head: &'a str,
+    reading: Option<&'a str>,
+    pub(super) term: Term,
+    /// In Latin letters, parted by slashes.
+    pub(super) spellings: &'a str,
+}
+
+/// People's names in ENAMDICT. Each sense of an entry has tags of its own: `(p) Tome (Chile)/(f) Tome/`.
+pub(super) fn names(enamdict: &str) -> impl Iterator<Item = Name<'_>> {
+    entries(enamdict).flat_map(|(head, reading, senses)| {
+        senses.trim_start_matches('(').split("/(").filter_map(move |sense| {
+            let (tags, spellings) = sense.split_once(") ")?;
+            let term = tags.split(',').fold(Term::default(), |term, tag| match tag {
+                "s" => term | Term::FAMILY,
+                "g" | "f" | "m" => term | Term::GIVEN,
+                "h" => term | Term::WHOLE_NAME,
+                "u" => term | Term::OTHER_NAME,
+                _ => term,
+            });
+            (term != Term::default()).then_some(Name { head, reading, term, spellings })
+        })
     })
 }
 

@@ -134,6 +134,11 @@ impl Lexicons {
         english::look_up(self.english().ok(), &folded(word))
     }
 
+    /// Whether a word in lower case is a common word cut short.
+    pub(crate) fn is_clipped(&self, word: &str) -> bool {
+        self.english().is_ok_and(|compiled| english::begins_common_word(compiled, word))
+    }
+
     pub(crate) fn term(&self, term: &str) -> Term {
         japanese::look_up(self.japanese().ok(), term)
     }
@@ -151,8 +156,12 @@ impl Lexicons {
         let word = self.word(part);
         match (word.any(Word::FUNCTION), lower_case) {
             (true, _) => !lower_case && word.any(Word::ALSO_NAME),
-            (false, true) => word.any(Word::ALSO_NAME | Word::NAME) || !word.any(Word::COMMON | Word::VOCABULARY),
-            (false, false) => true,
+            (false, true) => {
+                word.any(Word::ALSO_NAME)
+                    || word.any(Word::NAME) && !word.any(Word::EVERYDAY)
+                    || !word.any(Word::COMMON | Word::VOCABULARY)
+            }
+            (false, false) => word.any(Word::ANY_NAME) || !word.any(Word::COMMON | Word::VOCABULARY),
         }
     }
 }
@@ -162,7 +171,7 @@ macro_rules! flags {
     ($(#[$doc:meta])* $name:ident { $($(#[$flag_doc:meta])* $flag:ident = $bit:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Default, PartialEq, Eq)]
-        pub(crate) struct $name(u16);
+        pub(crate) struct $name(u32);
 
         impl $name {
             $($(#[$flag_doc])* pub(crate) const $flag: Self = Self(1 << $bit);)*
@@ -189,7 +198,7 @@ pub(crate) fn listed(list: &'static str) -> impl Iterator<Item = &'static str> {
 }
 
 /// Builds a map from words to the union of their bits.
-fn build_map(language: Language, mut words: Vec<(String, u16)>) -> Result<Vec<u8>, CompileError> {
+fn build_map(language: Language, mut words: Vec<(String, u32)>) -> Result<Vec<u8>, CompileError> {
     words.sort_unstable();
     let merged = words.chunk_by(|a, b| a.0 == b.0).map(|same| {
         let bits = same.iter().fold(0, |all, (_, bits)| all | bits);

@@ -1,12 +1,16 @@
 //! Names in Japanese. The text is cut into words, and each run of nouns is judged by its parts of speech, by the lists
 //! of words and names, and by the honorific or title after it.
 
+mod company;
+mod cues;
+mod katakana;
+
 use std::ops::Range;
 
 use super::{Scan, among, leading, line_after, line_before, pattern, range_of, trailing};
 use crate::kind::Kind;
 use crate::lexicon::{Class, Lexicons, Term};
-use crate::script::{is_hiragana, is_japanese, is_kanji, is_katakana, is_letter_or_digit};
+use crate::script::{is_hiragana, is_japanese, is_kanji, is_katakana};
 
 /// The analyser's memory grows with a sentence, so a longer one is read in parts that overlap.
 const MAX_STRETCH_BYTES: usize = 3000;
@@ -20,7 +24,8 @@ const ROLES: &str = "客 皆 みな お客 奥 母 父 兄 姉 娘 息子 嫁 �
     疲れ 苦労 世話 馳走 互い 陰 たく おじ おば じい ばあ 妹 弟 主人 多 一 模 仕 異 貴 某 上 下 殿 お子 本 花 パン 魚";
 
 pattern!(
-    COMPANY_FORM = r"株式会社|有限会社|合同会社|合資会社|合名会社|\([株有同]\)|(?:医療|学校|社会福祉|弁護士|税理士|(?:一般|公益)[社財]団|NPO)法人(?:社団)?"
+    TECHNICAL = r"[薬症痛血癌炎税株債]|病気|検査|治療|処方|服用|栄養|ワクチン|投資|金利|保険|年金|控除|ローン|資産|口座|手数料"
+    r"|エラー|サーバ|コード|データ|ファイル|コマンド|アプリ|プログラ|インストール|関数|変数|配列|設定|実装|実行|接続|環境"
 );
 
 #[derive(Clone)]
@@ -53,12 +58,9 @@ pub(super) fn find(scan: &mut Scan<'_>, tokenizer: &vibrato::Tokenizer) {
             rest = &rest[rest.floor_char_boundary(stretch.len() - OVERLAP_BYTES)..];
         }
     }
-    for compound in text.split(|c| !is_katakana(c) && !"・=".contains(c)) {
-        katakana(scan, compound.trim_matches(['・', '=']).trim_start_matches('ー'));
-    }
-    for form in COMPANY_FORM.find_iter(text) {
-        company(scan, form.range());
-    }
+    katakana::find(scan);
+    cues::find(scan);
+    company::find(scan);
 }
 
 /// Where a whole name in kanji parts into a family and a given name.
@@ -108,11 +110,56 @@ fn kanji_and_hiragana(scan: &mut Scan<'_>, words: &[Morpheme<'_>]) {
         }
         let mut range = span(&words[first..index + count]);
         if kind == Kind::Person {
+            range = whole_name(scan, range);
             range.end += given_name_after(scan, range.clone()).len();
         }
         scan.hide_words(range, kind);
         index += count;
     }
+}
+
+/// The analyser may take a half of a name for something else: 南口 of 南口重太郎, ら of 望月あきら, 氏 of 尊氏.
+fn whole_name(scan: &Scan<'_>, mut found: Range<usize>) -> Range<usize> {
+    let (text, term) = (scan.text, |text| scan.lexicons.term(text));
+    let name = &text[found.clone()];
+    let before = trailing(line_before(text, found.start, 9), |c| {
+        if name.starts_with(is_kanji) { is_kanji(c) } else { is_hiragana(c) }
+    });
+    if term(name).any(Term::GIVEN | Term::GIVEN_READING) {
+        let is_family = |family| {
+            term(family).any(Term::FAMILY) && !term(family).any(Term::FREQUENT)
+                || before.len() == family.len() && term(family).any(Term::FAMILY_READING) && !ends_in_particle(family)
+        };
+        let families =
+            before.char_indices().map(|(at, _)| &before[at..]).filter(|family| family.len() > 3 && !is_title(family));
+        found.start -= families.into_iter().find(|family| is_family(family)).map_or(0, str::len);
+    }
+    let kana = trailing(name, is_hiragana);
+    let given = if kana.is_empty() { name } else { kana };
+    let longer = &text[found.end - given.len()..text.ceil_char_boundary(found.end + 1)];
+    if longer.ends_with(['ら', 'こ', 'み', 'え', 'お', 'り', '氏'])
+        && term(longer).any(Term::GIVEN)
+        && (!kana.is_empty() || name.len() == 3)
+    {
+        found.end = range_of(text, longer).end;
+    }
+    found
+}
+
+fn ends_in_particle(text: &str) -> bool {
+    text.ends_with(['は', 'が', 'を', 'に', 'の', 'と', 'で', 'へ', 'も', 'て'])
+}
+
+/// Whether a word is a whole subject or companion, in a sentence that is not about code, medicine or money.
+fn is_subject(text: &str, word: Range<usize>) -> bool {
+    let is_whole = !text[..word.start].ends_with(is_kanji);
+    is_whole && text[word.end..].starts_with(['は', 'が', 'と', 'も', '、']) && !is_technical(text, word.start)
+}
+
+/// There an odd word is more likely a term than a name.
+fn is_technical(text: &str, at: usize) -> bool {
+    TECHNICAL.is_match(line_before(text, at, 90).rsplit('。').next().unwrap_or_default())
+        || TECHNICAL.is_match(line_after(text, at, 120).split('。').next().unwrap_or_default())
 }
 
 fn is_title(word: &str) -> bool {
@@ -205,13 +252,14 @@ fn addressed(scan: &Scan<'_>, words: &[Morpheme<'_>], index: usize) -> Option<(u
                         && parts.iter().all(|part| is_fragment(part) || !part.term.any(Term::ORDINARY))
                         && !name.ends_with(['屋', '者'])
             }
-            2..=3 if name.chars().all(is_kanji) && among(next, TITLES) => {
-                term.any(Term::FAMILY) && !term.any(Term::FREQUENT)
-            }
-            2..=4 if name.chars().all(is_hiragana) && (among(next, "さん ちゃん くん 君 様 先生") || is_introduced) =>
-            {
-                let is_grammar = count > 1 && parts[count - 1].class == Class::Particle && !is_listed;
-                (is_listed || !is_plain && among(next, "ちゃん くん")) && !is_grammar && !name.starts_with('お')
+            1..=3 if name.chars().all(is_kanji) && among(next, TITLES) => {
+                let is_single = count == 1 && name.len() == 3 && !text[..start].ends_with(is_kanji);
+                term.any(Term::FAMILY)
+                    && if is_single {
+                        !among(name, "前 元 新 現 副 総 名 本 当 正 助 全 大 女 男")
+                    } else {
+                        name.len() > 3 && !term.any(Term::FREQUENT)
+                    }
             }
             _ => false,
         };
@@ -245,6 +293,15 @@ fn tagged(scan: &Scan<'_>, words: &[Morpheme<'_>], index: usize) -> Option<(usiz
                     || word.term.any(Term::FAMILY) && !word.term.any(Term::FREQUENT)) =>
         {
             if word.term.any(Term::FAMILY) { Kind::Person } else { Kind::Word }
+        }
+        Class::Noun
+            if in_kanji
+                && length > 1
+                && word.term.any(Term::FAMILY)
+                && !word.term.any(Term::FREQUENT)
+                && is_subject(scan.text, range_of(scan.text, word.text)) =>
+        {
+            Kind::Person
         }
         _ if in_kanji && !word.is_known && !word.term.any(Term::ORDINARY) && word.class != Class::Number => Kind::Word,
         _ => return None,
@@ -286,110 +343,4 @@ fn given_name_after<'t>(scan: &Scan<'t>, family: Range<usize>) -> &'t str {
         is_whole && !is_title(given) && (is_listed || is_spaced && !scan.lexicons.is_ordinary(given))
     });
     given.filter(|_| scan.text[family].chars().count() <= 3).map_or("", |given| &after[..range_of(after, given).end])
-}
-
-/// A word in katakana is hidden unless it is ordinary, or is made of ordinary words.
-fn katakana(scan: &mut Scan<'_>, compound: &str) {
-    let text = scan.text;
-    let range = range_of(text, compound);
-    if compound.chars().nth(1).is_none()
-        || scan.is_settled(range.start)
-        || scan.lexicons.term(compound).any(Term::VOCABULARY)
-    {
-        return;
-    }
-    let lexicons = scan.lexicons;
-    let after = line_after(text, range.end, 24);
-    let is_honoured = HONORIFICS.split(' ').any(|honorific| after.starts_with(honorific))
-        && !after.starts_with("様々")
-        && !after.starts_with("様式");
-    let is_titled = TITLES.split(' ').any(|title| after.starts_with(title));
-    let is_listed =
-        |part: &str| lexicons.term(part).any(Term::FAMILY | Term::GIVEN | Term::OTHER_NAME | Term::WHOLE_NAME);
-    let is_name = |part: &str| {
-        let term = lexicons.term(part);
-        match term.any(Term::ORDINARY) {
-            _ if term.any(Term::VOCABULARY) || part.chars().nth(1).is_none() => false,
-            true if is_honoured || is_titled => is_listed(part),
-            true => term.any(Term::FAMILY | Term::GIVEN) && (!term.any(Term::FREQUENT) || term.any(Term::FAMOUS)),
-            false => is_listed(part) || is_honoured || !is_made_of_words(part, lexicons),
-        }
-    };
-    let parts: Vec<&str> = compound.split(['・', '=']).filter(|part| !part.is_empty()).collect();
-    let is_term = parts.len() > 1 && lexicons.is_ordinary(&parts.concat());
-    let names = parts.iter().filter(|part| is_name(part)).count();
-    let all_listed = parts.len() > 1 && parts.iter().all(|part| is_listed(part));
-    if is_term || names == 0 && !all_listed {
-        return;
-    }
-    let kind = if is_honoured || parts.iter().any(|part| is_listed(part)) { Kind::Person } else { Kind::Word };
-    if parts.len() > 6 {
-        parts.iter().filter(|part| is_name(part)).for_each(|part| scan.hide_words(range_of(text, part), kind));
-        return;
-    }
-    // ジョン・F・ケネディ, J・スミス and ルイ14世.
-    let before = line_before(text, range.start, 16);
-    let initials = trailing(before, |c| c.is_ascii_uppercase() || "・.".contains(c)).trim_start_matches('.');
-    let has_initials = initials.ends_with(['・', '.'])
-        && initials.contains(char::is_uppercase)
-        && !initials.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_uppercase));
-    let number = leading(after, |c| c.is_ascii_digit());
-    let reign = if !number.is_empty() && after[number.len()..].starts_with('世') {
-        number.len() + '世'.len_utf8()
-    } else {
-        0
-    };
-    let given = if has_initials && initials.starts_with('・') {
-        trailing(line_before(text, range.start - initials.len(), 45), is_katakana).len()
-    } else {
-        0
-    };
-    scan.hide_words(range.start - if has_initials { initials.len() + given } else { 0 }..range.end + reign, kind);
-}
-
-/// Whether a compound such as データベースサーバー can be cut into ordinary words.
-fn is_made_of_words(compound: &str, lexicons: &Lexicons) -> bool {
-    let cuts: Vec<usize> = compound.char_indices().map(|(at, _)| at).chain([compound.len()]).take(41).collect();
-    let mut reached = vec![false; cuts.len()];
-    reached[0] = true;
-    for end in 1..cuts.len() {
-        reached[end] = (end.saturating_sub(14)..end).filter(|&start| reached[start]).any(|start| {
-            let word = &compound[cuts[start]..cuts[end]];
-            // Long vowels at the end come and go: サーバー, サーバ.
-            let term = lexicons.term(word) | lexicons.term(&format!("{word}ー"));
-            term.any(Term::VOCABULARY)
-                || end - start >= 3 && term.any(Term::FREQUENT) && term.any(Term::ORDINARY)
-                || end - start >= 4 && term.any(Term::ORDINARY)
-        });
-    }
-    cuts.last() == Some(&compound.len()) && reached[cuts.len() - 1]
-}
-
-/// The name on either side of 株式会社.
-fn company(scan: &mut Scan<'_>, form: Range<usize>) {
-    let text = scan.text;
-    let in_name = |c: char| is_kanji(c) || is_katakana(c) || is_letter_or_digit(c) || "・&".contains(c);
-    let before = trailing(line_before(text, form.start, 90), in_name);
-    let rest = line_after(text, form.end, 90);
-    let rest = if before.is_empty() { rest.trim_start_matches(' ') } else { rest };
-    let kana = leading(rest, is_hiragana);
-    let kana = if kana.starts_with(['の', 'は', 'が', 'を', 'に', 'と', 'で', 'へ', 'も', 'や'])
-        || kana.starts_with("から")
-        || !before.is_empty()
-    {
-        ""
-    } else {
-        kana
-    };
-    let after = &rest[..kana.len() + leading(&rest[kana.len()..], in_name).len()];
-    let after =
-        ["御中", "様", "代表", "営業部"].iter().fold(after, |name, ending| name.split(ending).next().unwrap_or(name));
-    let before = match before {
-        "" if after.is_empty() => trailing(line_before(text, form.start, 90).trim_end_matches(' '), in_name),
-        _ => before,
-    };
-    let name = if before.is_empty() { after } else { before };
-    if name.chars().nth(1).is_some() && !among(name, "設立 化 登記 形態") {
-        scan.hide_words(range_of(text, name), Kind::Org);
-    }
 }

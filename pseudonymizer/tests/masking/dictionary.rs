@@ -1,0 +1,56 @@
+//! What the device knows.
+
+use snowclaw_pseudonymizer::{AddressBookError, address_book_entries};
+
+use crate::{assert_hidden_by, knowing};
+
+#[test]
+fn an_entry_matches_in_any_case_and_by_its_parts() {
+    assert_hidden_by(
+        &knowing(&["Summer Field", "blue heron", "青空 一番"]),
+        &[
+            "Is «SUMMER FIELD» in?",
+            "ask «summer» now",
+            "the «Blue Heron» launch",
+            "«青空一番»です",
+            "the fieldwork is done",
+        ],
+    );
+}
+
+#[test]
+fn a_harmless_word_passes_alone_and_not_inside_an_address() {
+    let mut pseudonymizer = knowing(&[]);
+    assert_hidden_by(&pseudonymizer, &["We use «Zorblax» here"]);
+    pseudonymizer.allow("zorblax");
+    assert_hidden_by(&pseudonymizer, &["We use Zorblax here", "Write to «zorblax@example.com»"]);
+    pseudonymizer.hide("Zorblax");
+    assert_hidden_by(&pseudonymizer, &["We use «Zorblax» here"]);
+}
+
+#[test]
+fn a_login_that_every_machine_has_is_no_secret() {
+    let mut pseudonymizer = knowing(&[]);
+    ["root", "laptop", "localhost", "rose"].into_iter().for_each(|name| pseudonymizer.hide_unless_generic(name));
+    assert_hidden_by(&pseudonymizer, &["the root of my laptop on localhost", "the «rose» folder"]);
+}
+
+#[test]
+fn address_books_are_read_as_they_are_exported() {
+    for export in [
+        "Mina Holt\r\n\r\nmina@example.com\r\n",
+        "\u{FEFF}First Name,Last Name,Notes,E-mail 1 - Label,E-mail 1 - Value\nMina,Holt,\"likes\ntea\",Home,mina@example.com\n",
+        "Contacts\n\nName;Birthday;Email\n\"Mina Holt\";1980-01-02;mina@example.com\n;;\n",
+        "BEGIN:VCARD\r\nVERSION:3.0\r\nN:Holt;Mina;;;\r\nFN:Mina Holt\r\nitem1.EMAIL;type=HOME:mina@exa\r\n mple.com\r\nEND:VCARD\r\n",
+    ] {
+        assert_eq!(address_book_entries(export).unwrap(), ["Mina Holt", "mina@example.com"], "{export}");
+    }
+    let phone = "BEGIN:VCARD\nFN;CHARSET=UTF-8;ENCODING=QUOTED-PRINTABLE:=E4=BD=90=\n=E8=97=A4\nEND:VCARD\n";
+    assert_eq!(address_book_entries(phone).unwrap(), ["佐藤"]);
+}
+
+#[test]
+fn a_table_that_would_lose_rows_is_refused() {
+    let broken = "name,phone\nMina Holt,1\n\"Ravi Dunn,2\nKei Sato,3\n";
+    assert_eq!(address_book_entries(broken), Err(AddressBookError::UnclosedQuote { line: 3 }));
+}
