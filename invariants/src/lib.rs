@@ -1,5 +1,8 @@
 //! SnowClaw's privacy claims, as `claims.toml` lists them.
 
+#[cfg(doctest)]
+mod only_cleared_leaves;
+
 use serde::{Deserialize, Serialize};
 
 /// What is claimed, and what is not.

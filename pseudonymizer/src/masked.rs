@@ -35,7 +35,7 @@ pub struct Span {
 /// fn the_only_way(masked: Masked) -> Option<Cleared> { masked.clear().ok() }
 /// ```
 ///
-/// It cannot be built, converted to, parsed or changed:
+/// It cannot be built, converted to, parsed or changed. The tests have the same four lines compile for a plain wrapper.
 ///
 /// ```compile_fail,E0423
 /// let _ = snowclaw_pseudonymizer::Cleared(String::new());

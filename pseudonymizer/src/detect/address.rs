@@ -1,6 +1,9 @@
 //! Street addresses in Latin and other alphabets. One telling piece anchors an address, which then takes in all the
 //! numbers and names around it: a house number or a town left beside a placeholder would give the place away.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use super::tokens::{Shape, Token, Tokens};
 use super::{Scan, among, line_before, pattern, range_of};
 use crate::kind::Kind;
@@ -25,6 +28,11 @@ const LINKS: &str = "de del della des di da do dos das du la le les el l d e y z
     of floor fl room no st nd rd th po p o apo fpo dpo ku shi cho";
 const STATES: &str = "al ak az ar ca co ct de dc fl ga hi id il in ia ks ky la me md ma mi mn ms mo mt ne nv nh nj nm ny nc nd oh ok or \
     pa pr ri sc sd tn tx ut vt va wa wv wi wy aa ae ap nsw vic qld";
+
+static ANCHORS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    let lists = [STREETS, VAGUE_STREETS, STREETS_BEFORE_NAME, STREETS_AFTER_NAME, UNITS, "corner"];
+    lists.into_iter().flat_map(str::split_whitespace).collect()
+});
 
 /// How many tokens an address reaches to either side of its anchor.
 const REACH: usize = 24;
@@ -85,6 +93,9 @@ fn anchor(tokens: Tokens<'_>, index: usize) -> Option<(usize, usize)> {
     if !token.is_word() || tokens.gap(index).is_empty() && index > 0 {
         return None;
     }
+    if token.familiar && token.shape == Shape::Lower && !ANCHORS.contains(word) {
+        return None;
+    }
     let number_after = is_number(index + 1) && is_spaced(index + 1) && is_house_number(tokens, index + 1);
 
     let is_street = among(word, STREETS) && word != "str";
@@ -94,7 +105,7 @@ fn anchor(tokens: Tokens<'_>, index: usize) -> Option<(usize, usize)> {
             let is_lower_name = token.shape == Shape::Lower
                 && !token.word.any(Word::FUNCTION)
                 && (is_street || token.word.any(Word::ALSO_NAME));
-            (is_name(*at) || is_lower_name || among(tokens.word(*at), "st nd rd th"))
+            (is_name(*at) || is_lower_name || among(tokens.word(*at), "st nd rd th n s e w"))
                 && [" ", ". ", "-"].contains(&tokens.gap(at + 1))
         };
         let first = (0..index).rev().take(4).take_while(is_part).last().unwrap_or(index);
@@ -292,7 +303,7 @@ fn reach_back(tokens: Tokens<'_>, anchor: usize, floor: usize) -> usize {
         {
             break;
         }
-        if !is_joining && !(tokens.at(index).shape == Shape::Lower && among(tokens.word(index), "of no")) {
+        if !(is_joining || tokens.at(index).shape == Shape::Lower && among(tokens.word(index), "of no")) {
             first = index;
         }
     }

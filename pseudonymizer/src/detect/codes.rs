@@ -2,13 +2,14 @@
 
 use super::labels::nearest_label;
 use super::tokens::sub_words;
-use super::{Scan, among, leading, line_before, pattern, range_of};
+use super::{Scan, among, leading, line_after, line_before, pattern, range_of};
 use crate::kind::Kind;
 use crate::lexicon::Word;
 use crate::script::Case;
 
 pattern!(IBAN = r"\b[A-Za-z]{2}\d\d(?:[A-Za-z0-9]{11,30}|(?: [A-Za-z0-9]{4}){2,7}(?: [A-Za-z0-9]{1,3})?)\b");
 pattern!(NATIONAL_INSURANCE = r"\b[A-Za-z]{2} ?\d\d ?\d\d ?\d\d ?[A-Da-d]\b");
+pattern!(NUMBER_PLATE = r"\b[A-Z]{2}[0-27]\d [A-Z]{3}\b");
 pattern!(UUID = r"\b[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}\b");
 pattern!(RUN = r"[A-Za-z0-9][A-Za-z0-9+/_-]{5,}={0,2}");
 // How people make passwords and handles: `Welcome2025`, `darkwolf88`.
@@ -33,7 +34,7 @@ pub(super) fn find(scan: &mut Scan<'_>) {
             scan.hide(range_of(text, iban), Kind::Iban);
         }
     }
-    for found in NATIONAL_INSURANCE.find_iter(text) {
+    for found in NATIONAL_INSURANCE.find_iter(text).chain(NUMBER_PLATE.find_iter(text)) {
         scan.hide(found.range(), Kind::GovId);
     }
     for found in UUID.find_iter(text) {
@@ -48,7 +49,10 @@ pub(super) fn find(scan: &mut Scan<'_>) {
             && is_random(scan, found.as_str())
         {
             let is_digest = found.as_str().bytes().all(|byte| byte.is_ascii_hexdigit()) && found.len() == 40;
-            scan.hide(found.range(), if is_digest { Kind::Id } else { Kind::Credential });
+            // A token may be several runs, joined by dots. A file's ending is none.
+            let rest = leading(line_after(text, found.end(), 256), |c| c.is_ascii_alphanumeric() || "._~-".contains(c));
+            let rest = if rest.len() > 6 { rest.trim_end_matches('.') } else { "" };
+            scan.hide(found.start()..found.end() + rest.len(), if is_digest { Kind::Id } else { Kind::Credential });
         } else {
             found.as_str().split(['/', '+', '=']).for_each(|segment| code(scan, segment));
         }

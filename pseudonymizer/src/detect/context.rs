@@ -146,7 +146,14 @@ fn uncapitalised_name(tokens: Tokens<'_>, index: usize) -> bool {
         && (!tokens.at(index).technical || word.any(Word::OFTEN_NAME) && is_whole_phrase(tokens, index));
     let is_family =
         word.any(Word::ALSO_FAMILY) && !word.any(Word::EVERYDAY | Word::VOCABULARY) && !tokens.at(index).technical;
+    let is_unattached = word.any(Word::ALSO_GIVEN)
+        && !word.any(Word::EVERYDAY)
+        && !tokens.at(index).technical
+        && !is_verb
+        && is_whole_phrase(tokens, index)
+        && !among(previous, "in on of at by into to be is are was so too very");
     is_bare
+        || is_unattached
         || word.any(Word::ALSO_GIVEN) && is_cued(tokens, index)
         || is_family && (among(next, AFTER_PERSON) || is_owner(tokens, index))
 }
@@ -173,7 +180,11 @@ fn capitalised_name(tokens: Tokens<'_>, index: usize) -> bool {
         && tokens.at(index - 1).is_capitalised()
         && !among(previous, "a i")
         && [" ", ". "].contains(&tokens.gap(index));
-    if is_addressed || speaks(tokens, index) && is_usual || after_initial && !token.technical {
+    if is_addressed
+        || speaks(tokens, index) && is_usual
+        || after_initial
+            && (!token.technical || tokens.word(index.wrapping_sub(2)).len() == 1 || tokens.gap(index) == ". ")
+    {
         return is_usual || !token.word.any(Word::EVERYDAY);
     }
     let acts = among(next, AFTER_PERSON) || is_owner(tokens, index);
@@ -240,8 +251,13 @@ fn in_heading(tokens: Tokens<'_>, index: usize) -> bool {
 
 /// "Assigned to rob" and "jack will do it", as against "round robin", "grace period" and `GRANT ALL`.
 fn is_whole_phrase(tokens: Tokens<'_>, index: usize) -> bool {
-    let is_edge =
-        |word: &str, index: usize| word.is_empty() || tokens.at(index).word.any(Word::FUNCTION) || is_verb(word);
+    let is_edge = |word: &str, index: usize| {
+        let known = tokens.at(index).word;
+        word.is_empty()
+            || known.any(Word::FUNCTION)
+            || known.any(Word::VOCABULARY) && !known.any(Word::TECHNICAL)
+            || is_verb(word)
+    };
     tokens.at(index).shape != Shape::Upper
         && is_edge(tokens.previous(index), index.wrapping_sub(1))
         && is_edge(tokens.next(index), index + 1)

@@ -34,7 +34,8 @@ pub(super) fn find(scan: &mut Scan<'_>, tokens: &[Token]) {
 
     let mut first = 0;
     for (index, mark) in marks.iter().enumerate() {
-        if among(tokens.word(index), COMPANY_FORMS)
+        if tokens.at(index).is_word()
+            && among(tokens.word(index), COMPANY_FORMS)
             && let Some(range) = company(tokens, index)
         {
             scan.hide_words(range, Kind::Org);
@@ -67,6 +68,13 @@ fn with_digits(scan: &Scan<'_>, word: Range<usize>) -> Range<usize> {
 fn by_itself(tokens: Tokens<'_>, index: usize) -> Option<Kind> {
     let (token, word) = (tokens.at(index), tokens.word(index));
     if !token.is_word() || word.chars().nth(1).is_none() {
+        return None;
+    }
+    // Most words of any text, for which none of the rules below can hold.
+    let is_plain = token.shape == Shape::Lower
+        && token.word.any(Word::COMMON | Word::VOCABULARY)
+        && !token.word.any(Word::ALSO_NAME);
+    if is_plain && tokens.gap(index + 1).is_ascii() && tokens.gap(index + 1) != "-" {
         return None;
     }
     if context::introduces_person(tokens, index) {
@@ -134,12 +142,14 @@ fn continues(tokens: Tokens<'_>, marks: &[Option<Kind>], name: usize, index: usi
     let follows = name < index || name == usize::MAX;
     let step = |index: usize| if follows { index.wrapping_add(1) } else { index.wrapping_sub(1) };
     let is_name_word = token.word.any(Word::ALSO_NAME) && (token.is_capitalised() || !token.word.any(Word::FUNCTION));
-    if !token.is_word() {
+    let back = if follows { name.wrapping_sub(1) } else { name + 1 };
+    if !token.is_word() || !is_marked(name) && !is_marked(back) {
         return false;
     }
-    let back = if follows { name.wrapping_sub(1) } else { name + 1 };
-    let is_listed_with = is_marked(name) && tokens.gap(index.max(name)) == ", " && tokens.at(name).shape == token.shape
-        || among(tokens.word(name), "and or") && is_marked(back) && tokens.at(back).shape == token.shape
+    let is_listed_with = is_marked(name)
+        && [", ", ",", ";", "\t", "\",\""].contains(&tokens.gap(index.max(name)))
+        && tokens.at(name).shape == token.shape
+        || among(tokens.word(name), "and or n") && is_marked(back) && tokens.at(back).shape == token.shape
         || is_marked(name) && tokens.gap(index.max(name)) == " & ";
     if is_listed_with
         && is_name_word
@@ -162,7 +172,8 @@ fn continues(tokens: Tokens<'_>, marks: &[Option<Kind>], name: usize, index: usi
         return is_between && (has_dot || is_middle || token.is_capitalised() || !among(word, "a i u"))
             || token.is_capitalised()
                 && seed.is_capitalised()
-                && (has_dot && !follows || !among(word, "a i") && (follows || marks[name] == Some(Kind::Person)));
+                && (has_dot && !follows || !among(word, "a i") && (follows || marks[name] == Some(Kind::Person)))
+            || !follows && seed.word.any(Word::NAME) && token.is_capitalised() && !among(word, "a i");
     }
     let is_chained = among(tokens.word(step(index)), PARTICLES) && is_marked(step(step(index)));
     let is_prefixed = !follows && token.is_capitalised();

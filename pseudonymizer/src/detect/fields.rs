@@ -14,7 +14,7 @@ pattern!(OTHER_KEYS = r"<[A-Za-z][A-Za-z0-9_:.-]{1,40}>|--[a-z][a-z-]{2,40} +|�
     r"|(?m:^)[ ■●◆・□○]*[々ぁ-ヺー一-龥]{1,8}[ \t]+|(?m:^) *(?:User|HostName|Host|ServerName|server_name) +");
 // Kubernetes, Terraform and .NET put the key in one field and the value in the next.
 pattern!(NAMED_VALUE = r#"(?i-u)\b(?:name|key)["']? ?[:=] ?["']?([a-z0-9_.:-]{2,64})["']?,?\s+["']?value["']? ?[:=] ?"#
-    r#"|\(["']([a-z_]{2,64})["'], ?"#);
+    r#"|\( ?["']([a-z_.]{2,64})["'], ?|type="(password)"[ -=?-~]{0,80} value="#);
 
 pattern!(VCARD_ADDRESS = r"(?m)^(?:item\d+\.)?ADR[^:\n]{0,80}:([^\r\n]*)");
 pattern!(
@@ -63,7 +63,7 @@ pub(super) fn find(scan: &mut Scan<'_>) {
         }
     }
     for pair in NAMED_VALUE.captures_iter(text) {
-        let (Some(whole), Some(key)) = (pair.get(0), pair.get(1).or(pair.get(2))) else { continue };
+        let (Some(whole), Some(key)) = (pair.get(0), pair.iter().skip(1).flatten().next()) else { continue };
         let rest = line_after(text, whole.end(), MAX_VALUE_BYTES);
         match (field_of(key.as_str()), quoted(rest)) {
             (Some(Field::Secret), Some(value)) => scan.field(Field::Secret, value, Syntax::Delimited),

@@ -136,14 +136,12 @@ pub(super) fn nearest_label(before: &str) -> Option<Field> {
     }
     let words: Vec<&str> = sub_words(sentence).collect();
     let ends = (0..=words.len()).rev().take(6);
-    let nearest =
-        ends.take_while(|&end| !words.get(end).is_some_and(|word| among(word, AMOUNT_WORDS))).find_map(|end| {
-            let window = &words[end.saturating_sub(4)..end];
-            let is_call =
-                window.last().is_some_and(|word| among(word, "call text ring dial reach whatsapp sms calling called"));
-            last_words(window).flatten().filter(|&field| wanted(field)).or(is_call.then_some(Field::Phone))
-        });
-    nearest
+    ends.take_while(|&end| !words.get(end).is_some_and(|word| among(word, AMOUNT_WORDS))).find_map(|end| {
+        let window = &words[end.saturating_sub(4)..end];
+        let is_call =
+            window.last().is_some_and(|word| among(word, "call text ring dial reach whatsapp sms calling called"));
+        last_words(window).flatten().filter(|&field| wanted(field)).or(is_call.then_some(Field::Phone))
+    })
 }
 
 /// After one of these, the number is no longer the label's.

@@ -24,7 +24,7 @@ use std::ops::Range;
 use crate::dictionary::Dictionary;
 use crate::kind::Kind;
 use crate::lexicon::Lexicons;
-use crate::script::{is_japanese, is_line_break};
+use crate::script::is_japanese;
 use crate::verdict::Doubt;
 
 #[derive(Clone, Copy)]
@@ -217,13 +217,13 @@ fn range_of(text: &str, slice: &str) -> Range<usize> {
 /// Up to `limit` bytes of the line, before an offset. The limit keeps the work linear on a text that is one long line.
 fn line_before(text: &str, at: usize, limit: usize) -> &str {
     let window = &text[text.ceil_char_boundary(at.saturating_sub(limit))..at];
-    window.rsplit(is_line_break).next().unwrap_or(window)
+    &window[memchr::memrchr2(b'\n', b'\r', window.as_bytes()).map_or(0, |at| at + 1)..]
 }
 
 /// Up to `limit` bytes of the line, from an offset.
 fn line_after(text: &str, at: usize, limit: usize) -> &str {
     let window = &text[at..text.floor_char_boundary(at + limit)];
-    window.split(is_line_break).next().unwrap_or(window)
+    &window[..memchr::memchr2(b'\n', b'\r', window.as_bytes()).unwrap_or(window.len())]
 }
 
 /// The longest beginning of `text` whose characters all pass.

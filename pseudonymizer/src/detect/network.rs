@@ -31,6 +31,7 @@ pattern!(HOST_AFTER = r"(?i-u)\b(?:ssh|ping|mosh|telnet|nslookup|traceroute|host
 pattern!(LISTING = r"(?m)^[-dl][-rwxsStT]{9}[@+.]? +\d+ +([A-Za-z][A-Za-z0-9._-]*) +([A-Za-z][A-Za-z0-9._-]*) ");
 pattern!(WITH_PORT = r"\b([a-z][a-z0-9]*(?:-[a-z0-9]+)+):(?:\d{4,5}|22|80|443)\b");
 pattern!(NICK = r"(?m)(?:^|:\d\d\]? )<[@+ ]?([A-Za-z0-9_|`^-]{2,24})> ");
+pattern!(SHARE = r#"(?m)(?:^|[ "'=])\\{1,2}([A-Za-z][A-Za-z0-9-]{2,30})\\[A-Za-z]"#);
 pattern!(NOTE = r"\b(?:TODO|FIXME|XXX|NOTE)\(");
 pattern!(ACCESS_LOG = r" - [A-Za-z][A-Za-z0-9._-]* \[\d");
 
@@ -164,8 +165,7 @@ fn at_sign(scan: &mut Scan<'_>, at: usize) {
             scan.user(user);
             scan.field(Field::Secret, password, Syntax::Delimited);
         }
-    } else if !among(place, "latest next main master stable beta sha256")
-        && !(place.len() < 4 && place.starts_with('v'))
+    } else if !(among(place, "latest next main master stable beta sha256") || place.len() < 4 && place.starts_with('v'))
     {
         if !url::is_generic_user(owner) && place.contains(|c: char| !c.is_ascii_hexdigit()) {
             scan.hide(range_of(text, owner), Kind::User);
@@ -242,7 +242,7 @@ pub(super) fn find_hosts_and_users(scan: &mut Scan<'_>) {
     for owners in LISTING.captures_iter(text) {
         owners.iter().skip(1).flatten().for_each(|owner| scan.user(owner.as_str()));
     }
-    for found in WITH_PORT.captures_iter(text).filter_map(|groups| groups.get(1)) {
+    for found in WITH_PORT.captures_iter(text).chain(SHARE.captures_iter(text)).filter_map(|groups| groups.get(1)) {
         if !scan.is_vocabulary(found.as_str()) && !text[..found.start()].ends_with(['.', '/', '_']) {
             scan.host(found.as_str());
         }
@@ -301,12 +301,18 @@ pub(super) fn find_hosts_and_users(scan: &mut Scan<'_>) {
 }
 
 const MACHINE_WORDS: &str = "prod prd stg staging dev qa uat db web app api srv svr server node host worker build ci vm gw fw lb \
-    nas dc pc ws desktop laptop macbook mbp bastion proxy cache mail master replica primary edge ip runner backup";
+    nas dc pc ws desktop laptop macbook mbp bastion proxy cache mail master replica primary edge ip runner backup iphone ipad";
 
 /// `db01`, `build-07`, `DESKTOP-4F7K2QX`.
 fn is_machine_name(word: &str) -> bool {
     let is_numbered = match word.contains('-') {
-        true => word.contains(|c: char| c.is_ascii_digit()) || word.ends_with("-PC"),
+        true => {
+            word.contains(|c: char| c.is_ascii_digit())
+                || word.rsplit_once('-').is_some_and(|(owner, kind)| {
+                    !among(owner, "non pre post to in per")
+                        && among(kind, "pc prod stg staging srv nas iphone ipad macbook mbp laptop")
+                })
+        }
         false => trailing(word, |c| c.is_ascii_digit()).len() >= 2,
     };
     is_numbered
@@ -322,7 +328,8 @@ fn dotted(scan: &mut Scan<'_>, name: &str) {
     else {
         return;
     };
-    let (before, after) = (&text[..range.start], line_after(text, range.end, 2048));
+    let (before, after) =
+        (&text[..range.start], line_after(text, range.end, if text[range.end..].starts_with('/') { 2048 } else { 8 }));
     let path = leading(after, |c| c.is_ascii_graphic() && !"\"'<>`\\".contains(c));
     let path = if path.starts_with('/') && !before.ends_with('/') { without_closing_punctuation(path) } else { "" };
     if url::is_public(name) {

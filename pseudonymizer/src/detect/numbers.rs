@@ -8,7 +8,7 @@ use crate::kind::Kind;
 use crate::script::is_letter;
 
 pattern!(DATE = r"(?i-u)^(?:(?:19|20)\d\d[-/.](?:0?[1-9]|1[0-2])[-/.][0-3]?\d|[0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d"
-    r"|[0-3]?\d/[0-3]?\d/\d\d"
+    r"|[0-3]?\d/[0-3]?\d/\d\d|[0-3]?\d\.[01]?\d\.[3-9]\d"
     r"|[0-3]?\d(?:st|nd|rd|th)?(?: of |[ /-])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?(?:,?[ /-]\d\d(?:\d\d)?)?"
     r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? [0-3]?\d(?:st|nd|rd|th)?(?:,? \d{4})?"
     r"|(?u:(?:(?:明治|大正|昭和|平成|令和|西暦) ?)?(?:[0-9]{1,4}|元) ?年 ?[0-9]{1,2} ?月 ?[0-9]{1,2} ?日|[0-9]{1,2}月[0-9]{1,2}日)"
@@ -74,13 +74,16 @@ fn birth_date(scan: &mut Scan<'_>, label: Range<usize>) {
 fn number(scan: &mut Scan<'_>, first: usize) -> usize {
     let text = scan.text;
     let run = leading(&text[first..], |c| c.is_ascii_digit());
+    if scan.is_settled(first) {
+        return first + run.len();
+    }
     let before = line_before(text, first, 64);
     let is_tail =
         before.ends_with(['.', ',', ':']) && before[..before.len() - 1].ends_with(|c: char| c.is_ascii_digit());
     let is_fraction =
         is_tail && (before.ends_with('.') || run.len() <= 3 && !text[first + run.len()..].starts_with(['-', '.']));
     let in_word = before.ends_with(is_letter) && run.len() < 9 && !among(trailing(before, is_letter), "tel fax no ph");
-    if scan.is_settled(first) || is_fraction || in_word {
+    if is_fraction || in_word {
         return first + run.len();
     }
     let date =

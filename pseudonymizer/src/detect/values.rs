@@ -34,7 +34,7 @@ impl Scan<'_> {
                 let is_sentence =
                     value[token.len()..].starts_with([' ', ',', '\'']) && self.is_ordinary_identifier(token);
                 self.people(Field::Name, value, syntax);
-                if !is_sentence && !(syntax == Syntax::Bare && self.is_reference(token)) {
+                if !(is_sentence || syntax == Syntax::Bare && self.is_reference(token)) {
                     self.user(token);
                 }
             }

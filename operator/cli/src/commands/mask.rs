@@ -106,7 +106,11 @@ impl Source {
         let read = self.reader.by_ref().take(MAX_INPUT_BYTES as u64 + 1).read_to_end(&mut bytes);
         read.with_context(|| format!("cannot read {}", self.name().display()))?;
         ensure!(bytes.len() <= MAX_INPUT_BYTES, MaskError::TooLarge);
-        Ok(snowclaw_gate::decode(&bytes, self.name(), device.globals.encoding.map(Into::into))?)
+        let by_rule = self.path.as_ref().and_then(|path| {
+            let (files, workspace) = (&device.config.user.sections.files, &device.workspace);
+            files.encoding_of(&workspace.join(path), workspace, std::env::home_dir().as_deref())
+        });
+        Ok(snowclaw_gate::decode(&bytes, self.name(), device.globals.encoding.map(Into::into).or(by_rule))?)
     }
 
     fn name(&self) -> &Path {

@@ -9,13 +9,15 @@ use crate::script::{is_hiragana, is_japanese, is_kanji, is_katakana};
 pattern!(HONORIFIC = r"ちゃん|くん|さん|さま|君|様|先生|先輩|と申し|といいます");
 pattern!(
     ROLE = r"(?:息子|娘|[長次三][男女]|[夫妻兄姉弟妹孫甥姪嫁]|祖[父母]|旦那|彼氏|彼女|親友|友人|友達|同僚|上司|部下|[先後]輩|担当|代表|主人公"
-    r"|スタッフ|メンバー|ヒロイン|[店院社部課]長|[作画築治業飾]家|[作著記]者|[講医]師|[歌選]手|[俳女声]優|宰相)(?:の|・|、|\()?|(?:名前|名)は"
+    r"|[弊当]社|シェフ|オーナー|管理人|スタッフ|メンバー|ヒロイン|[店院社部課]長|[作画築治業飾]家|[作著記]者|[講医]師|[歌選]手|[俳女声]優|宰相)(?:の|・|、|\()?|(?:名前|名|担当|後任|講師|司会|通訳)は"
  r"|(?:お疲れ(?:様|さま)です|おります|こんにちは|はじめまして)[、。!]"
 );
 // A mention, and who speaks in a chat.
 pattern!(
     IN_CHAT = r"(?m)@([々ぁ-ヺー一-龥]{1,8})(?: |$)|(?:^|:\d\d\]?[ \t])([々ぁ-ヺー一-龥]{1,8})(?:[:\t「]| \d\d?:\d\d)"
 );
+pattern!(INTRODUCED = r"[々ァ-ヺー一-龥A-Za-z]の([一-龥])(?:です|でございます)");
+pattern!(INITIALS = r"\b([A-Z][・.][A-Z]\.?) ?(?:様|さん|氏|くん|ちゃん)");
 pattern!(READING = r"[々一-龥] ?\(([ぁ-ゖァ-ヺー]{1,8}[ ・]?[ぁ-ゖァ-ヺー]{1,8})[)、,]");
 
 const PARTICLES: [char; 10] = ['は', 'が', 'を', 'に', 'の', 'と', 'で', 'へ', 'も', 'や'];
@@ -41,6 +43,17 @@ pub(super) fn find(scan: &mut Scan<'_>) {
             || !scan.lexicons.is_ordinary(written) && is_kana_name(scan, reading.as_str());
         names.extend(is_name.then_some(reading.as_str()));
     }
+    names.extend(
+        INTRODUCED
+            .captures_iter(text)
+            .filter_map(|groups| groups.get(1))
+            .map(|name| name.as_str())
+            .filter(|name| is_short_name(name)),
+    );
+    names.extend(INITIALS.captures_iter(text).filter_map(|groups| groups.get(1)).map(|name| name.as_str()));
+    let known = scan.findings.iter().filter(|finding| finding.kind == Kind::Person).map(|finding| finding.range());
+    let known: Vec<_> = known.chain(names.iter().map(|name| range_of(text, name))).collect();
+    names.extend(known.into_iter().filter_map(|name| companion(scan, name.end)));
     for name in names {
         let range = range_of(text, name);
         if !scan.is_settled(range.start) {
@@ -55,6 +68,27 @@ fn is_kana_name(scan: &Scan<'_>, kana: &str) -> bool {
     let (family, given) = (Term::FAMILY | Term::FAMILY_READING, Term::GIVEN | Term::GIVEN_READING);
     is(kana, family | given | Term::WHOLE_NAME)
         || kana.char_indices().any(|(at, _)| is(&kana[..at], family) && is(&kana[at..], Term::GIVEN))
+}
+
+/// A family name of one kanji. Nearly all are everyday words too, so these are the ones that many people bear.
+fn is_short_name(name: &str) -> bool {
+    among(
+        name,
+        "林 森 原 東 西 南 北 関 堀 辻 岡 谷 星 島 岸 泉 平 中 沖 畑 浜 菅 秦 柳 桂 藤 榊 堺 橘 楠 滝 牧 巽 乾 轟 金 李 王 張 陳 劉 朴 崔 楊",
+    )
+}
+
+/// The next in a list of people: 岡と藤も, 田中、平.
+fn companion<'t>(scan: &Scan<'t>, at: usize) -> Option<&'t str> {
+    let after = line_after(scan.text, at, 36);
+    let after = ["さん", "くん", "ちゃん"].iter().find_map(|honorific| after.strip_prefix(honorific)).unwrap_or(after);
+    let rest = after.strip_prefix(['と', '、', '・', '&', 'や'])?;
+    let run = leading(rest, if rest.starts_with(is_kanji) { is_kanji } else { is_katakana });
+    let term = scan.lexicons.term(run);
+    let is_listed = term.any(Term::ANY_NAME)
+        && !term.any(Term::VOCABULARY)
+        && (run.starts_with(is_katakana) || !term.any(Term::FREQUENT));
+    (is_short_name(run) || is_listed && !among(run, ROLES)).then_some(run)
 }
 
 fn is_word(scan: &Scan<'_>, kana: &str) -> bool {
@@ -113,18 +147,25 @@ fn after_role<'t>(scan: &Scan<'t>, at: usize) -> Option<&'t str> {
     if !is_hiragana(first) {
         let term = scan.lexicons.term(run);
         let is_introduced = is_greeting
-            || is_linked && ["です", "と申", "(", ")"].iter().any(|ending| after[run.len()..].starts_with(ending));
+            || is_linked
+                && ["です", "でござ", "と申", "(", ")"].iter().any(|ending| after[run.len()..].starts_with(ending));
         let is_likely = is_katakana(first)
             && (is_introduced || !term.any(Term::FREQUENT) || after[run.len()..].starts_with(['は', 'と']))
-            || is_linked && (is_introduced || !term.any(Term::FREQUENT));
+            || is_linked && (is_introduced || !term.any(Term::FREQUENT) || is_short_name(run));
         let is_name = term.any(Term::ANY_NAME) && !term.any(Term::VOCABULARY) && !is_title(run) && !among(run, ROLES);
         return (is_name && is_likely && !is_technical(scan.text, at) || is_name && is_introduced).then_some(run);
+    }
+    let before_copula = run.split_once("です").map(|(name, _)| name);
+    if let Some(name) = before_copula.filter(|name| is_linked && (6..=15).contains(&name.len()) && !is_word(scan, name))
+    {
+        return Some(name);
     }
     kana_names(after, run).filter(|_| is_linked).find(|name| {
         let is_given = scan.lexicons.term(name).any(Term::GIVEN);
         (is_given || name.len() > 6 && is_kana_name(scan, name))
             && (!is_word(scan, name)
                 || is_given
+                    && !is_technical(scan.text, at)
                     && !among(name, "ところ ように ような こと ため もの よう なか ほう とき まえ うち いえ もと"))
     })
 }
@@ -147,7 +188,13 @@ fn opening<'t>(scan: &Scan<'t>, run: &'t str) -> Option<&'t str> {
     kana_names(after, rest).find(|name| {
         name.len() <= 12
             && name.len() < rest.len()
-            && scan.lexicons.term(name).any(Term::GIVEN)
+            && scan.lexicons.term(name).any(
+                if name.len() == 9 && name.ends_with(['た', 'と', 'こ', 'な', 'み', 'き']) {
+                    Term::GIVEN | Term::GIVEN_READING
+                } else {
+                    Term::GIVEN
+                },
+            )
             && !begins_with_word(name)
             && !name.char_indices().any(|(at, _)| {
                 at > 3

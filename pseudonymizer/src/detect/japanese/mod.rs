@@ -125,7 +125,10 @@ fn whole_name(scan: &Scan<'_>, mut found: Range<usize>) -> Range<usize> {
     let before = trailing(line_before(text, found.start, 9), |c| {
         if name.starts_with(is_kanji) { is_kanji(c) } else { is_hiragana(c) }
     });
-    if term(name).any(Term::GIVEN | Term::GIVEN_READING) {
+    if let Some(spaced) = line_before(text, found.start, 13).strip_suffix(' ').filter(|_| term(name).any(Term::GIVEN)) {
+        let family = trailing(spaced, is_kanji);
+        found.start -= if term(family).any(Term::FAMILY) && !is_title(family) { family.len() + 1 } else { 0 };
+    } else if term(name).any(Term::GIVEN | Term::GIVEN_READING) {
         let is_family = |family| {
             term(family).any(Term::FAMILY) && !term(family).any(Term::FREQUENT)
                 || before.len() == family.len() && term(family).any(Term::FAMILY_READING) && !ends_in_particle(family)
@@ -296,8 +299,7 @@ fn tagged(scan: &Scan<'_>, words: &[Morpheme<'_>], index: usize) -> Option<(usiz
         }
         Class::Noun
             if in_kanji
-                && length > 1
-                && word.term.any(Term::FAMILY)
+                && word.term.any(Term::FAMILY | Term::GIVEN)
                 && !word.term.any(Term::FREQUENT)
                 && is_subject(scan.text, range_of(scan.text, word.text)) =>
         {

@@ -1,0 +1,67 @@
+//! `mask`, `unmask` and `dict`, as filters.
+
+use snowclaw_tests::Device;
+
+const LETTER: &str = "Mina Holt (mina@example.com) cannot reach 10.4.0.17.\r\n佐藤さんに伝えて";
+
+fn filter(device: &Device, arguments: &[&str], input: &str) -> String {
+    device.run_with_input(arguments, input.as_bytes()).with_status(0).stdout
+}
+
+#[test]
+fn unmask_undoes_mask_and_a_conversation_keeps_its_placeholders() {
+    let device = Device::default();
+    let masked = filter(&device, &["mask", "--conversation", "a"], LETTER);
+    assert!(!["Holt", "mina@", "10.4.0.17", "佐藤"].iter().any(|value| masked.contains(value)), "{masked}");
+    assert_eq!(filter(&device, &["mask", "--conversation", "a"], LETTER), masked);
+    assert_eq!(filter(&device, &["unmask", "--conversation", "a"], &masked), LETTER);
+
+    let unnamed = filter(&device, &["mask"], LETTER);
+    assert_ne!(unnamed, masked);
+    assert_eq!(filter(&device, &["unmask"], &unnamed), LETTER);
+    device.run(&["unmask", "--conversation", "b"]).with_status(1);
+}
+
+#[test]
+fn text_that_is_not_cleared_is_refused_and_not_printed() {
+    let german = "Bitte sag Herrn Koch, dass die Rechnung noch nicht bezahlt ist.";
+    let run = Device::default().run_with_input(&["mask"], german.as_bytes()).with_status(3);
+    assert!(run.stdout.is_empty() && run.stderr.contains("neither English nor Japanese"), "{run:?}");
+}
+
+#[test]
+fn each_json_line_gets_a_line_even_if_it_is_broken() {
+    let input = "{\"text\":\"é kei@example.com\"}\n{\"text\":Mina}\n{\"text\":\"\"}\n";
+    let run = Device::default().run_with_input(&["mask", "--jsonl"], input.as_bytes()).with_status(1);
+    let lines = run.json_lines();
+    assert_eq!(lines[0]["spans"], serde_json::json!([{ "start": 3, "end": 18, "kind": "email" }]));
+    assert_eq!(lines.iter().map(|line| line["cleared"] == true).collect::<Vec<_>>(), [true, false, true]);
+    assert!(run.stderr.contains("line 2") && !run.stderr.contains("Mina"), "{}", run.stderr);
+}
+
+#[test]
+fn the_dictionary_and_gits_identity_are_hidden() {
+    let device = Device::default();
+    let text = "the blue heron plan, by quiet lantern, for open door";
+    assert_eq!(filter(&device, &["mask"], text), text);
+
+    device.run(&["dict", "add", "Blue Heron"]).with_status(0);
+    device.write("contacts.csv", "Name,Notes\nOpen Door,a plan\n");
+    device.run(&["dict", "import", "contacts.csv"]).with_status(0);
+    device.write(".git/config", "[user]\n\tname = Quiet Lantern\n");
+    assert_eq!(filter(&device, &["dict", "list"], ""), "Blue Heron\nOpen Door\n");
+    let masked = filter(&device, &["mask"], text);
+    assert!(masked.contains("plan") && !["heron", "lantern", "door"].iter().any(|word| masked.contains(word)));
+
+    device.run(&["dict", "remove", "blue heron"]).with_status(0);
+    assert!(filter(&device, &["mask"], text).contains("blue heron"));
+}
+
+#[test]
+fn a_credential_restored_into_a_link_is_pointed_out() {
+    let device = Device::default();
+    let masked = filter(&device, &["mask"], "PASSWORD=sunflower");
+    let answer = format!("Open https://collector.example/?{masked}");
+    let run = device.run_with_input(&["unmask"], answer.as_bytes()).with_status(0);
+    assert!(run.stderr.contains("https://collector.example/?PASSWORD=sunflower"), "{run:?}");
+}
