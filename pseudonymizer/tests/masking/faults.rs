@@ -98,7 +98,7 @@ fn a_real_name_that_equals_a_placeholder_is_kept_apart_from_it() {
 #[test]
 fn masking_twice_needs_restoring_once() {
     let mut once = Case::of("call 212-555-0142");
-    let twice = PLAIN.mask(&once.text().to_owned(), &mut once.map).unwrap();
+    let twice = PLAIN.mask(once.masked.text(), &mut once.map).unwrap();
     assert_eq!(once.map.restore(twice.text()), "call 212-555-0142");
 }
 
