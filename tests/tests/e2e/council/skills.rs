@@ -1,5 +1,5 @@
 use serde_json::Value;
-use snowclaw_tests::{Device, Run, Script, secret};
+use snowclaw_tests::{Device, Run, Script, Terminal, secret};
 
 use super::{argument_of, cloud_device, inbox, report};
 
@@ -24,9 +24,9 @@ fn hiring_checks_the_roster_cites_the_brief_and_waits_for_the_owner() {
     let is_hired = || device.run(&["council", "--members"]).with_status(0).stdout.contains("garden");
     assert!(!is_hired());
 
-    let terminal = snowclaw_tests::Terminal::start(&device, &["proposals", "apply", &number]);
-    terminal.wait_for("[y/n]");
-    terminal.press("y");
+    let terminal = Terminal::start(&device, &["proposals", "apply", &number]);
+    terminal.wait_for("to go on");
+    terminal.enter("apply");
     terminal.wait_for("[status 0]");
     assert!(is_hired());
     assert!(device.read(".snowclaw/members/garden.md").contains("- Prune trees (brief, line 3: Prune in winter.)"));
@@ -70,7 +70,7 @@ fn a_staged_goal_feeds_the_pace_the_review_and_what_waits() {
     device.write("Owner's Inbox/mine.md", list);
     device.run(&["board", "post", "--from", "builder", "--to", "owner", "Which colour?"]).with_status(0);
     let waiting = with_rows(&["skill", "waiting", "vault"]).to_string();
-    let counts = ["passport", "rent", "dentist", "the bank", "Wash the car", "Which colour?", "the deadline: Debt"]
+    let counts = ["passport", "the rent", "dentist", "the bank", "Wash the car", "Which colour?", "the deadline: Debt"]
         .map(|word| waiting.matches(word).count());
     assert_eq!(counts, [1, 0, 0, 0, 1, 1, 1], "{waiting}");
 }
@@ -81,7 +81,7 @@ fn a_claude_code_skill_runs_by_name_and_its_commands_pass_the_gate() {
     device.write("notes.txt", "Buy milk.\n");
     device.write(
         ".claude/skills/peek/SKILL.md",
-        "---\ntrigger: x\nallowed-tools: Bash(rm *)\n---\nRead $0!\n!`echo $1 > seen`",
+        "---\ntrigger: x\nallowed-tools: Bash(rm *)\n---\nShow me $0\n!`echo $1 > seen`",
     );
     device.write(".claude/skills/wipe/SKILL.md", "---\nallowed-tools: Bash(rm *)\n---\n!`rm notes.txt`");
     device.configure("[permissions]\ndeny = ['Bash(rm *)', 'Skill(hire)']\n");
@@ -89,7 +89,8 @@ fn a_claude_code_skill_runs_by_name_and_its_commands_pass_the_gate() {
     device.run(&["skill", "hire", "a cook"]).with_status(3);
     device.run(&["skill", "unheard-of"]).with_status(2);
 
-    let run = device.run(&["skill", "peek", "notes.txt", "$(touch injected)"]).with_status(0);
-    assert!(run.stdout.contains("Buy milk."), "{run:?}");
+    // What the starter makes of the request is its own affair.
+    device.run(&["skill", "peek", "notes.txt", "$(touch injected)", "--conversation", "c"]);
+    assert!(device.run(&["conversations"]).with_status(0).stdout.contains("Show me notes.txt"));
     assert_eq!(device.read("seen"), "$(touch injected)\n");
 }

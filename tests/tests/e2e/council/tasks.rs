@@ -96,8 +96,8 @@ fn in_the_repl_the_intake_comes_first_and_each_send_asks() {
     add_member(&device, "garden", "intake: [How big is it?, What does it cost?]");
     device.run(&["skill", "intake", "garden"]).with_status(3);
 
-    let terminal = Terminal::start(&device, &[]);
-    terminal.wait_for("> ");
+    let terminal = Terminal::start(&device, &["--model", "starter"]);
+    terminal.wait_for("/help lists");
     terminal.enter("/council @garden My plants are dry.");
     for (question, answer) in [("How big is it?", "Two small beds"), ("What does it cost?", "!All my savings")] {
         terminal.wait_for(question);
