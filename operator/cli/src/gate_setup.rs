@@ -1,25 +1,32 @@
 //! The gate of this process's workspace.
 
 use std::env;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
 
 use anyhow::Result;
-use snowclaw_gate::{Gate, GateError, Owner, Setup};
+use snowclaw_gate::process::Launcher;
+use snowclaw_gate::{Encoding, Gate, GateError, Owner, Setup};
+use snowclaw_store::StoreKey;
 
 use crate::failure::Refused;
+use crate::home::Home;
 use crate::roles::{Device, Launch};
+use crate::{key, terminal};
 
 pub(crate) fn open(device: &Device) -> Result<Gate> {
-    let gate = Gate::open(Setup {
-        workspace: &device.workspace,
-        user_config_file: device.home.config_file(),
-        state_root: device.home.root(),
-        store_dir: &device.home.store_dir(),
-        user_home: env::home_dir().as_deref(),
-        key: &device.key,
-        launcher: device.launcher.clone(),
-        encoding: device.globals.encoding.map(Into::into),
-    });
-    gate.map_err(failure)
+    let encoding = device.globals.encoding.map(Into::into);
+    open_in(&device.home, &device.workspace, &device.key, device.launcher.clone(), encoding)
+}
+
+/// For a configuration that does not load. A killed command may have planted it, and opening a gate sweeps that away.
+pub(crate) fn recover(home: &Home, workspace: &Path) {
+    let opened = || open_in(home, workspace, &key::fetch(home)?.0, Launcher::new(UnixStream::pair()?.0), None);
+    if home.store_dir().exists()
+        && let Ok(gate) = opened()
+    {
+        gate.take_notices().into_iter().for_each(terminal::warning);
+    }
 }
 
 /// The owner's side, which runs in the launcher, where no model does.
@@ -30,4 +37,24 @@ pub(crate) fn owner(launch: &Launch) -> Result<Owner> {
 /// Gives the gate's error its exit status.
 pub(crate) fn failure(error: GateError) -> anyhow::Error {
     if error.is_refusal() { Refused(error.to_string()).into() } else { error.into() }
+}
+
+fn open_in(
+    home: &Home,
+    workspace: &Path,
+    key: &StoreKey,
+    launcher: Launcher,
+    encoding: Option<Encoding>,
+) -> Result<Gate> {
+    let gate = Gate::open(Setup {
+        workspace,
+        user_config_file: home.config_file(),
+        state_root: home.root(),
+        store_dir: &home.store_dir(),
+        user_home: env::home_dir().as_deref(),
+        key,
+        launcher,
+        encoding,
+    });
+    gate.map_err(failure)
 }

@@ -207,6 +207,7 @@ pub(crate) trait At<T> {
 
 impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
     fn at(self, path: &Path) -> Result<T> {
+        let path = if path == Path::new("") { Path::new(".") } else { path };
         self.map_err(|error| GateError::Io { path: path.into(), error: error.into() })
     }
 }

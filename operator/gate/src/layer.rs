@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::config::{Files, Hooks, Permissions, Undo};
 use crate::error::{At, GateError, Result};
-use crate::hooks::ForeignHooks;
+use crate::hooks::{ForeignHooks, Group};
 use crate::rules::Rule;
 use crate::text::decode;
 use crate::workspace::{Workspace, read_bounded};
@@ -81,8 +81,11 @@ impl Layer {
 
     /// The files that this one's hooks execute, whether or not they exist.
     pub(crate) fn scripts(&self, workspace: &Workspace) -> Vec<PathBuf> {
-        let groups = self.sections.hooks.before.iter().chain(&self.sections.hooks.after);
-        groups.flat_map(|group| group.scripts(workspace)).collect()
+        self.hooks().flat_map(|group| group.scripts(workspace)).collect()
+    }
+
+    fn hooks(&self) -> impl Iterator<Item = &Group> {
+        self.sections.hooks.before.iter().chain(&self.sections.hooks.after)
     }
 
     /// What the owner trusts: this text, and the scripts that its hooks name.
@@ -110,6 +113,8 @@ impl Layer {
             toml::from_str(&text).map_err(|error| wrong(error.to_string()))?
         } else if text.trim().is_empty() {
             Sections::default()
+        } else if text.trim_start().starts_with('[') {
+            return Err(wrong("it is a list, and settings are an object".into()));
         } else {
             let mut json = serde_json::Deserializer::from_str(&text);
             let settings = serde_path_to_error::deserialize(&mut json).map_err(|error| wrong(error.to_string()))?;
@@ -126,6 +131,15 @@ impl Settings {
         let allow = allow.into_iter().filter_map(|rule| rule.try_into().ok()).collect();
         Sections { permissions: Permissions { allow, ask, deny }, hooks: self.hooks.into(), ..Sections::default() }
     }
+}
+
+/// The programs that the user's own hooks name, which the sandbox must show for them to run. Settings that do not load
+/// name none; opening the gate reports those.
+pub fn hook_programs(workspace: &Path, user_home: Option<&Path>, user_config_file: &Path) -> Vec<PathBuf> {
+    let Ok(workspace) = Workspace::open(workspace, user_home) else { return Vec::new() };
+    let layers = Layer::of_user(&workspace, user_config_file).unwrap_or_default();
+    let programs = layers.iter().flat_map(Layer::hooks).flat_map(|group| group.programs(&workspace));
+    programs.filter(|program| program.is_file()).collect()
 }
 
 /// Reads a regular file anywhere, to one byte past `limit`. A pipe is refused rather than waited on.

@@ -28,6 +28,7 @@ mod workspace;
 pub use ask::{Action, Asker, Cited, Need, Notice, Offer, Question, Reason, Reply};
 pub use error::{EditProblem, GateError, HookFault, Refusal};
 pub use gate::{Contents, Explanation, Gate, Plan, Ran, Scope, Setup, Tool, Undone};
+pub use layer::hook_programs;
 pub use owner::{Owner, ProjectFile};
 pub use records::{Approval, Proposal};
 pub use restriction::Restriction;

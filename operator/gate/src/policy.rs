@@ -25,10 +25,15 @@ pub(crate) struct Policy {
     pub(crate) trusted: Vec<PathBuf>,
     pub(crate) notices: Vec<Notice>,
     encodings: PathSet<Encoding>,
+    users_files: Vec<PathBuf>,
 }
 
 impl Policy {
     pub(crate) fn load(workspace: &Workspace, config_file: &Path, state: &Path, records: &Records) -> Result<Self> {
+        Self::of_user(workspace, config_file, state)?.with_project(workspace, records)
+    }
+
+    pub(crate) fn of_user(workspace: &Workspace, config_file: &Path, state: &Path) -> Result<Self> {
         let mut policy = Self {
             rules: Rules::default(),
             hooks: Vec::new(),
@@ -38,23 +43,29 @@ impl Policy {
             trusted: Vec::new(),
             notices: Vec::new(),
             encodings: PathSet::default(),
+            users_files: Vec::new(),
         };
-        let users = Layer::of_user(workspace, config_file)?;
-        for layer in &users {
-            policy.add(workspace, layer, true);
-        }
-        for layer in
-            Layer::of_project(workspace)?.iter().filter(|layer| users.iter().all(|user| user.file != layer.file))
-        {
-            let trusted = records.is_trusted(&layer.file, &layer.digest(workspace))?;
-            if trusted {
-                policy.trusted.push(resolve(&layer.file));
-            } else if layer.can_loosen() {
-                policy.notices.push(Notice::Untrusted(layer.file.clone()));
-            }
-            policy.add(workspace, layer, trusted);
+        for layer in Layer::of_user(workspace, config_file)? {
+            policy.add(workspace, &layer, true);
+            policy.users_files.push(layer.file);
         }
         Ok(policy)
+    }
+
+    fn with_project(mut self, workspace: &Workspace, records: &Records) -> Result<Self> {
+        // In the home folder, the project's `.claude` is the user's.
+        let mut layers = Layer::of_project(workspace)?;
+        layers.retain(|layer| !self.users_files.contains(&layer.file));
+        for layer in &layers {
+            let trusted = records.is_trusted(&layer.file, &layer.digest(workspace))?;
+            if trusted {
+                self.trusted.push(resolve(&layer.file));
+            } else if layer.can_loosen() {
+                self.notices.push(Notice::Untrusted(layer.file.clone()));
+            }
+            self.add(workspace, layer, trusted);
+        }
+        Ok(self)
     }
 
     /// The encoding that the configuration gives either absolute name of a file.

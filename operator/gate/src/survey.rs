@@ -75,12 +75,23 @@ impl Survey {
     pub(crate) fn caught(&self, names: &Names, test: Test<'_>) -> Option<PathBuf> {
         let is_folder = self.tree.get(&names.resolved).is_some_and(|node| self.is_folder(node));
         let direct = self.aliases(names).into_iter().find(|name| passes(test, name, is_folder));
-        let in_a_link =
-            |link: &Link| link.chain.iter().chain(&link.target).any(|step| names.resolved.starts_with(step));
-        let has_twins = self.tree.get(&names.resolved).is_some_and(|node| node.kind == Kind::File && node.links > 1);
-        direct.or_else(|| {
-            (has_twins || self.links.iter().any(in_a_link)).then(|| self.cover(test).name_of(&names.resolved))?
-        })
+        direct.or_else(|| self.cover_among([names.resolved.as_path()], test).name_of(&names.resolved))
+    }
+
+    /// As [`Self::cover`], but only to be asked about `paths`. Where they have no other names, that is far quicker.
+    pub(crate) fn cover_among<'a>(&self, paths: impl IntoIterator<Item = &'a Path>, test: Test<'_>) -> Cover {
+        let linked: Cover = self.links.iter().flat_map(|link| link.chain.iter().chain(&link.target)).cloned().collect();
+        let mut cover = Cover::default();
+        for path in paths {
+            let node = self.tree.get(path);
+            if linked.holds(path) || node.is_some_and(|node| node.kind == Kind::File && node.links > 1) {
+                return self.cover(test);
+            }
+            if passes(test, path, node.is_some_and(|node| node.kind.is_folder())) {
+                cover.add(path, path);
+            }
+        }
+        cover
     }
 
     /// The names of a path that are at most one link away.

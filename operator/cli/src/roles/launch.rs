@@ -14,6 +14,7 @@ use std::{env, thread};
 use anyhow::{Result, bail};
 use rustix::fs::{Mode, OFlags, open};
 use rustix::process::{DumpableBehavior, set_dumpable_behavior};
+use snowclaw_gate::hook_programs;
 use snowclaw_gate::process::{self, Closed, Inherit, Policy, Report, Standing};
 use snowclaw_store::StoreKey;
 
@@ -22,7 +23,7 @@ use crate::args::Globals;
 use crate::config::Config;
 use crate::failure::Told;
 use crate::home::Home;
-use crate::key;
+use crate::{gate_setup, key};
 
 /// The context of a command that runs in the launcher. Such a command is the owner's own, and leaves the network and
 /// all untrusted input to the roles that it starts.
@@ -51,7 +52,10 @@ impl Launch {
         // It holds the store's key. This keeps the roles out of its memory even where there is no Landlock.
         set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
         let (home, workspace) = (Home::locate()?, super::workspace()?);
-        let config = Config::load(&home, &workspace)?;
+        let config = Config::load(&home, &workspace).or_else(|_| {
+            gate_setup::recover(&home, &workspace);
+            Config::load(&home, &workspace)
+        })?;
         Ok(Self { home, workspace, config, globals })
     }
 
@@ -88,6 +92,7 @@ impl Launch {
         let own_hooks = self.home.config_file().with_file_name("hooks");
         policy.read_only.push(own_hooks.clone());
         policy.tools.extend(env::home_dir().map(|home| home.join(".claude/hooks")).into_iter().chain([own_hooks]));
+        policy.tools.extend(hook_programs(&self.workspace, env::home_dir().as_deref(), self.home.config_file()));
         policy.last_stage = Some([ROLE_FLAG, LAST_STAGE].map(OsString::from).into());
         policy
     }

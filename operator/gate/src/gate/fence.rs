@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::SystemTime;
 
 use super::command::Judged;
-use super::history::Aftermath;
+use super::settle::Aftermath;
 use super::{Gate, Scope};
 use crate::ask::{Action, Notice, Reason};
 use crate::error::{GateError, Refusal, Result};
@@ -109,21 +109,22 @@ impl Gate {
             Some(lock) => lock.pulse_during(|| work(&fence)),
             None => work(&fence),
         };
-        let is_asked_for = |path: &Path, is_folder| self.is_ruled(Verdict::Ask, Access::Edit, path, is_folder);
-        let unasked = |path: &Path, is_folder| is_asked_for(path, is_folder) && !opens(errand.granted, path);
-        let aftermath = self.settle(snapshots, &step, &unasked, errand.amends, i64::MAX);
+        let is_barred = |path: &Path, is_folder| {
+            self.is_off_limits(path, is_folder)
+                || self.is_ruled(Verdict::Ask, Access::Edit, path, is_folder) && !opens(errand.granted, path)
+        };
+        let aftermath = self.settle(snapshots, &step, &is_barred, errand.amends, i64::MAX);
         self.tell(scope);
         let aftermath = aftermath?;
         held.iter().try_for_each(|lock| lock.mark(false))?;
         Ok((outcome, aftermath))
     }
 
-    /// Whether a command may never change or make this very name.
-    pub(super) fn is_off_limits(&self, path: &Path, is_folder: bool) -> bool {
-        self.policy.walls.is_wall(path)
-            || self.is_ruled(Verdict::Deny, Access::Edit, path, is_folder)
-            || !path.as_os_str().is_empty()
-                && self.restrictions.iter().any(|limit| limit.guards(path, is_folder) || limit.hides(path, is_folder))
+    /// Whether the owner's rules or this agent's restrictions keep commands from changing or making this very name.
+    fn is_off_limits(&self, path: &Path, is_folder: bool) -> bool {
+        self.is_ruled(Verdict::Deny, Access::Edit, path, is_folder)
+            || self.is_restricted(path, is_folder)
+            || !path.as_os_str().is_empty() && self.restrictions.iter().any(|limit| limit.guards(path, is_folder))
     }
 
     /// Brings the baseline up to date and writes the step down. Without `lock`, the user has agreed to go without.
@@ -202,7 +203,9 @@ impl Gate {
         };
         let runs_later: Vec<_> = runs_later.paths().filter(|path| !is_inert(path)).cloned().collect();
         let mut read_only = runs_later.clone();
-        read_only.extend(survey.cover(&|path, is_folder| self.is_off_limits(path, is_folder)).paths().cloned());
+        let is_guarded =
+            |path: &Path, is_folder| self.policy.walls.is_wall(path) || self.is_off_limits(path, is_folder);
+        read_only.extend(survey.cover(&is_guarded).paths().cloned());
         read_only.extend(survey.linked_from_outside().map(|node| node.path.clone()));
         read_only.extend(unasked(Access::Edit));
         Ok(Fence { hidden, read_only, runs_later, unheld: Vec::new() })

@@ -1,4 +1,4 @@
-//! Ending a step, finishing one that a killed process left, and undo.
+//! Undo, and taking turns: whoever takes the lock first finishes what a killed process left.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,17 +9,13 @@ use super::{Gate, Scope};
 use crate::ask::Notice;
 use crate::error::{GateError, Refusal, Result};
 use crate::git;
-use crate::survey::{Cover, Survey, Test, passes};
-use crate::tree::Kind;
-use crate::undo::{Change, Lock, Phase, Review, Snapshots, State, Step, Unlocked};
-use crate::walls::RunsLater;
+use crate::rules::{Access, Verdict};
+use crate::survey::Cover;
+use crate::tree::Node;
+use crate::undo::{Change, Lock, Phase, Review, Snapshots, Step};
 use crate::workspace::PARTIAL;
 
 const WAIT: Duration = Duration::from_millis(20);
-/// Of what one command made and may not keep, so many files of up to this size are kept as proposals.
-const MAX_SALVAGED: usize = 10;
-const MAX_SALVAGED_BYTES: usize = 1 << 20;
-
 /// What undo did.
 #[derive(Clone, Debug)]
 pub struct Undone {
@@ -29,14 +25,6 @@ pub struct Undone {
     pub paths: Vec<PathBuf>,
     /// What was left as it is.
     pub left: Vec<PathBuf>,
-}
-
-/// What came of a command.
-pub(super) struct Aftermath {
-    pub(super) written: Vec<PathBuf>,
-    pub(super) reverted: bool,
-    /// Its step, if it was recorded.
-    pub(super) step: Option<i64>,
 }
 
 impl Gate {
@@ -105,58 +93,6 @@ impl Gate {
         work(self.shelf.borrow_mut().open(lock, self.policy.limits)?)
     }
 
-    pub(super) fn keep_unreported(&self, scope: &Scope<'_>, written: &[PathBuf]) -> Result<()> {
-        if scope.track_all { self.records.keep_unreported(scope.conversation, written) } else { Ok(()) }
-    }
-
-    /// Takes back what a command may not do, and records the rest. What changed after `until` is somebody else's.
-    pub(super) fn settle(
-        &self,
-        snapshots: &mut Snapshots,
-        step: &Step,
-        also_barred: Test<'_>,
-        amends: Option<i64>,
-        until: i64,
-    ) -> Result<Aftermath> {
-        let fenced = Cover::from_iter(step.fenced.iter().cloned());
-        let (mut survey, mut reverted) = (self.whole_survey()?, false);
-        let mut changes = snapshots.differences(&survey.tree)?;
-        changes.retain(|change| !fenced.holds(&change.path));
-        // The walls come first, and need no room on the disk.
-        let barred = self.barred(&survey, &changes, also_barred);
-        if !barred.is_empty() {
-            self.take_back(snapshots, &barred)?;
-            (survey, reverted) = (self.whole_survey()?, true);
-        }
-        let is_written =
-            |change: &Change| change.after.is_some_and(|after| after.kind != Kind::Folder || change.before.is_none());
-        let written = changes.into_iter().filter(is_written).map(|change| change.path);
-        let written: Vec<_> = written.filter(|path| !reverted || survey.tree.get(path).is_some()).collect();
-
-        let recorded = snapshots.plan_update(&survey.tree, &fenced).and_then(|update| {
-            snapshots.update(&self.workspace, &update, &AtomicBool::new(false), |database, mut changes| {
-                changes.retain(|change| !fenced.holds(&change.path));
-                if step.phase == Phase::Hook {
-                    return step.finish_hook(database, &changes, amends);
-                }
-                for change in &mut changes {
-                    if survey
-                        .tree
-                        .get(&change.path)
-                        .is_some_and(|node| !node.kind.is_folder() && node.stamp.changed > until)
-                    {
-                        change.after = Some(State::UNKNOWN);
-                    }
-                }
-                let pointers = changes.iter().any(adds_object).then(|| git::pointers(&self.workspace, &survey.tree));
-                step.finish(database, &changes, pointers)
-            })
-        });
-        let recorded =
-            recorded.and_then(|()| snapshots.trim()).map_err(|error| self.note(Notice::NotRecorded(error.to_string())));
-        Ok(Aftermath { written, reverted, step: recorded.ok().map(|()| step.number) })
-    }
-
     /// Reverts what can be reverted of a step that was not finished.
     pub(super) fn roll_back(&self, snapshots: &Snapshots, step: &Step) -> Result<()> {
         for change in snapshots.changes(step)? {
@@ -176,7 +112,13 @@ impl Gate {
                 self.note(Notice::RolledBack(step.summary));
                 return Ok(());
             }
-            let aftermath = self.settle(snapshots, &step, &|_, _| false, None, until)?;
+            // The walls are swept whenever they were written. What is only denied may be the user's own, made since.
+            let is_denied = |path: &Path, is_folder| {
+                let is_old = |stat| Node::new(path.into(), &stat).stamp.changed <= until;
+                self.is_ruled(Verdict::Deny, Access::Edit, path, is_folder)
+                    && self.workspace.stat(path).is_ok_and(|stat| stat.is_none_or(is_old))
+            };
+            let aftermath = self.settle(snapshots, &step, &is_denied, None, until)?;
             step.writer.iter().try_for_each(|writer| self.records.keep_unreported(writer, &aftermath.written))?;
             match snapshots.last_step()?.filter(|last| last.number == step.number) {
                 Some(Step { phase: Phase::Done, summary, .. }) => self.note(Notice::Interrupted(summary)),
@@ -201,60 +143,14 @@ impl Gate {
         }
         snapshots.review(&self.workspace, &tree, changes)
     }
-
-    /// Those of `changes` that may not stand.
-    fn barred(&self, survey: &Survey, changes: &[Change], also: Test<'_>) -> Vec<Change> {
-        if changes.is_empty() {
-            return Vec::new();
-        }
-        let _unlocked = Unlocked::around(&self.workspace, changes.iter().map(|change| change.path.as_path()));
-        let names = RunsLater::new(&self.workspace);
-        let is_off_limits = |path: &Path, is_folder| self.is_off_limits(path, is_folder) || also(path, is_folder);
-        let runs_later = |path: &Path, is_folder| names.holds(survey, path, is_folder);
-        let (off_limits, run_later) = (survey.cover(&is_off_limits), survey.cover(&runs_later));
-        let is_barred = |Change { path, before, after }: &&Change| match (before, after) {
-            // All else that is guarded was mounted, and could not be removed.
-            (Some(before), None) => {
-                before.kind == Kind::Link && (passes(&is_off_limits, path, true) || passes(&runs_later, path, false))
-            }
-            (Some(before), _) if !before.is_held() => false,
-            (_, after) => {
-                let is_inert = || after.is_some_and(|after| git::is_inert(&self.workspace, path, after.kind));
-                let was_link = before.is_some_and(|before| before.kind == Kind::Link);
-                off_limits.holds(path) || run_later.holds(path) && (was_link || !is_inert())
-            }
-        };
-        let barred: Cover = changes.iter().filter(is_barred).map(|change| change.path.clone()).collect();
-        let can_go_back = |change: &&Change| change.before.is_none_or(|before| before.is_held());
-        changes.iter().filter(|change| barred.holds(&change.path)).filter(can_go_back).cloned().collect()
-    }
-
-    /// The files are kept as proposals, since they may be wanted, or even the user's own work of that moment.
-    fn take_back(&self, snapshots: &Snapshots, barred: &[Change]) -> Result<()> {
-        let files = barred.iter().filter(|change| change.after.is_some_and(|after| after.kind == Kind::File));
-        let read = |change: &'_ Change| {
-            Some((change.path.clone(), self.workspace.read(&change.path, MAX_SALVAGED_BYTES).ok()?))
-        };
-        let is_text =
-            |(_, bytes): &(PathBuf, Vec<u8>)| bytes.len() <= MAX_SALVAGED_BYTES && str::from_utf8(bytes).is_ok();
-        let salvaged: Vec<_> = files.filter_map(read).filter(is_text).take(MAX_SALVAGED).collect();
-        snapshots.revert(&self.workspace, barred)?;
-        self.note(Notice::Reverted(topmost(barred)));
-        for (path, bytes) in salvaged {
-            if let Ok(number) = self.leave_proposal(&self.workspace.root().join(&path), &bytes) {
-                self.note(Notice::Proposed { path, number });
-            }
-        }
-        Ok(())
-    }
 }
 
-fn adds_object(change: &Change) -> bool {
+pub(super) fn adds_object(change: &Change) -> bool {
     change.before.is_none() && git::owner_of_object(&change.path).is_some()
 }
 
 /// The paths of `changes`, without those inside a folder that came or went, and with one for each repository.
-fn topmost(changes: &[Change]) -> Vec<PathBuf> {
+pub(super) fn topmost(changes: &[Change]) -> Vec<PathBuf> {
     let (mut paths, mut whole) = (Vec::new(), None::<&Path>);
     for change in changes {
         if !whole.is_some_and(|whole| change.path.starts_with(whole)) {

@@ -10,6 +10,9 @@ use crate::error::{GateError, HookFault, Refusal, Result};
 use crate::hooks::{Call, Decision, Event, Hook, Opinion};
 use crate::process::Ending;
 
+/// A call as a hook has rewritten it, and that hook.
+type Rewrite<'a> = (&'a Hook, Call);
+
 impl Gate {
     /// Judges a call, shows it to the hooks and, if any ran, judges what they leave of it. So a hook never sees a
     /// denied call, and cannot rewrite one into being.
@@ -75,13 +78,13 @@ impl Gate {
         objections
     }
 
-    /// The reasons that hooks give to ask, and the rewritten call with its author, if one rewrites it.
+    /// The reasons that hooks give to ask, and the first rewrite.
     fn before_hooks<'a>(
         &'a self,
         call: &Call,
         except: Option<&Hook>,
         scope: &mut Scope<'_>,
-    ) -> Result<(Vec<Doubt>, Option<(&'a Hook, Call)>)> {
+    ) -> Result<(Vec<Doubt>, Option<Rewrite<'a>>)> {
         let mut hooks = self.hooks(Event::Before, call);
         hooks.retain(|hook| except.is_none_or(|other| !hook.repeats(other)));
         let Some(first) = hooks.first() else { return Ok(Default::default()) };

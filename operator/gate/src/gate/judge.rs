@@ -106,15 +106,10 @@ impl Gate {
     /// Whether a rule names this very path, or the workspace lies in what a rule names.
     pub(super) fn is_ruled(&self, verdict: Verdict, access: Access, path: &Path, is_folder: bool) -> bool {
         let (rules, root) = (self.policy.rules.tier(verdict).paths(access), self.workspace.root());
-        if rules.is_empty() {
-            return false;
+        if path.as_os_str().is_empty() {
+            return rules.find_above(root, true).is_some();
         }
-        let rule = if path.as_os_str().is_empty() {
-            rules.find_above(root, true)
-        } else {
-            rules.find(&root.join(path), is_folder)
-        };
-        rule.is_some()
+        rules.matches_inside(root, path, is_folder)
     }
 
     pub(super) fn rule_for(&self, survey: &Survey, verdict: Verdict, access: Access, names: &Names) -> Option<&Cited> {

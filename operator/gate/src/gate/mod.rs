@@ -12,6 +12,7 @@ mod look;
 mod plan;
 mod run;
 mod search;
+mod settle;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -110,8 +111,10 @@ impl Gate {
         let workspace = Workspace::open(setup.workspace, setup.user_home)?;
         let records = Records::open(setup.store_dir, setup.key, workspace.root())?;
         let teamwork = Rc::new(Teamwork::new(workspace.root()));
+        let policy = Policy::load(&workspace, setup.user_config_file, setup.state_root, &records);
+        let is_whole = policy.is_ok();
         let mut gate = Self {
-            policy: Policy::load(&workspace, setup.user_config_file, setup.state_root, &records)?,
+            policy: policy.or_else(|_| Policy::of_user(&workspace, setup.user_config_file, setup.state_root))?,
             shelf: Shelf::new(setup.store_dir, setup.key, workspace.root())?.into(),
             workspace,
             records,
@@ -121,8 +124,8 @@ impl Gate {
             teamwork,
             notices: RefCell::default(),
         };
-        // That may have removed a file of settings.
-        if gate.recover_if_needed()? {
+        // Recovery may remove a file of settings that a command planted, even one that could not be parsed.
+        if gate.recover_if_needed()? || !is_whole {
             gate.policy = Policy::load(&gate.workspace, setup.user_config_file, setup.state_root, &gate.records)?;
         }
         gate.notices.get_mut().append(&mut gate.policy.notices);

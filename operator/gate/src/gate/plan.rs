@@ -64,6 +64,9 @@ impl Planned {
 impl Gate {
     /// Plans to give `path` the content `text`. A file that exists keeps its encoding and its line ends.
     pub fn plan_write(&self, path: &str, text: &str, scope: &mut Scope<'_>) -> Result<Plan> {
+        if path.ends_with('/') {
+            return Err(ErrorKind::IsADirectory).at(path.as_ref());
+        }
         let call = Call::new(Tool::Write, [("file_path", &self.spelled(path)), ("content", text)]);
         let (call, doubts, place) = self.clear_to_plan(call, scope)?;
         let text = call.text("content").to_owned();

@@ -20,7 +20,7 @@ const BLOCKED: [&str; 3] = ["Read-only file system", "Device or resource busy", 
 pub struct Ran {
     /// Standard output and standard error, in the order written.
     pub output: String,
-    /// As a shell reports it.
+    /// As a shell reports it, but never 0 where some of its work was taken back.
     pub status: i32,
     /// Every file that it wrote and every folder that it made, relative to the workspace. Build folders count too.
     pub changed: Vec<PathBuf>,
@@ -74,7 +74,8 @@ impl Gate {
         for remark in ending.into_iter().chain(reverted).chain(objections.iter().map(String::as_str)) {
             output += &format!("{}[{remark}]\n", if output.is_empty() || output.ends_with('\n') { "" } else { "\n" });
         }
-        Ok(Ran { output, status: finished.status, changed: aftermath.written, offer })
+        let status = if aftermath.reverted { finished.status.max(1) } else { finished.status };
+        Ok(Ran { output, status, changed: aftermath.written, offer })
     }
 }
 

@@ -24,8 +24,9 @@ const MAX_OUTPUT: usize = 1 << 20;
 const PROJECT_VARIABLES: [&str; 2] = ["CLAUDE_PROJECT_DIR", "SNOWCLAW_PROJECT_DIR"];
 
 /// Programs whose first operand is the hook's real code.
-const INTERPRETERS: [&str; 12] =
-    ["sh", "bash", "zsh", "dash", "python", "node", "ruby", "perl", "deno", "bun", "source", "."];
+const INTERPRETERS: [&str; 11] = ["sh", "bash", "zsh", "dash", "python", "node", "ruby", "perl", "deno", "bun", "uv"];
+/// As those, but the operand may as well be a file of secrets.
+const SOURCING: [&str; 2] = ["source", "."];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Event {
@@ -122,7 +123,12 @@ impl Group {
     }
 
     pub(crate) fn scripts(&self, workspace: &Workspace) -> Vec<PathBuf> {
-        self.hooks.iter().flat_map(|handler| handler.scripts(workspace)).collect()
+        self.hooks.iter().flat_map(|handler| handler.scripts(workspace, &SOURCING)).collect()
+    }
+
+    /// As [`Self::scripts`], without the files that are only sourced.
+    pub(crate) fn programs(&self, workspace: &Workspace) -> Vec<PathBuf> {
+        self.hooks.iter().flat_map(|handler| handler.scripts(workspace, &[])).collect()
     }
 }
 
@@ -161,7 +167,7 @@ impl Hook {
         let is_named =
             |script: &PathBuf| script.file_name().is_some_and(|name| complaint.contains(&*name.to_string_lossy()));
         if finished.status != 0
-            && self.handler.scripts(workspace).iter().any(|script| !script.exists() && is_named(script))
+            && self.handler.scripts(workspace, &SOURCING).iter().any(|script| !script.exists() && is_named(script))
         {
             return Err(HookFault::Missing);
         }
@@ -182,7 +188,7 @@ impl Handler {
     }
 
     /// The files that it executes, as far as its command line tells.
-    fn scripts(&self, workspace: &Workspace) -> Vec<PathBuf> {
+    fn scripts(&self, workspace: &Workspace, more_interpreters: &[&str]) -> Vec<PathBuf> {
         let Some(script) = self.line(workspace).ok().and_then(|line| Script::parse(&line)) else { return Vec::new() };
         let mut scripts = Vec::new();
         for piece in &script.pieces {
@@ -192,7 +198,7 @@ impl Handler {
             let is_inline = |word: &&str| matches!(*word, "-c" | "-e" | "-m");
             let operand =
                 words.take_while(|word| !is_inline(word)).find(|word| !word.starts_with('-') && *word != "run");
-            let operand = operand.filter(|_| interprets || piece.program() == "uv");
+            let operand = operand.filter(|_| interprets || more_interpreters.contains(&piece.program()));
             let names = program.into_iter().chain(operand).map(|name| expand(name, workspace));
             let folder = piece.folder.clone().unwrap_or_default();
             let place =

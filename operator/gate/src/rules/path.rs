@@ -116,6 +116,16 @@ impl<T> PathSet<T> {
         found.max().map(|index| &self.values[index])
     }
 
+    /// Whether [`Self::find`] would match `path` below `workspace`. It runs on every file of a scan.
+    pub(crate) fn matches_inside(&self, workspace: &Path, path: &Path, is_folder: bool) -> bool {
+        self.groups.iter().any(|group| {
+            if group.anchor.as_os_str() == workspace.as_os_str() {
+                return group.find_below(path, is_folder).is_some();
+            }
+            workspace.starts_with(&group.anchor) && group.find(&workspace.join(path), is_folder).is_some()
+        })
+    }
+
     /// The value of a pattern that matches this path or a folder above it.
     pub(crate) fn find_above(&self, path: &Path, is_folder: bool) -> Option<&T> {
         path.ancestors().find_map(|above| self.find(above, is_folder || above != path))
@@ -140,6 +150,10 @@ impl<T> PathSet<T> {
 impl Group {
     fn find(&self, path: &Path, is_folder: bool) -> Option<usize> {
         let below = path.strip_prefix(&self.anchor).ok().filter(|below| !below.as_os_str().is_empty())?;
+        self.find_below(below, is_folder)
+    }
+
+    fn find_below(&self, below: &Path, is_folder: bool) -> Option<usize> {
         let compiled = self.compiled.get_or_init(|| GlobSet::new(self.globs.iter().map(|glob| &glob.0)).ok());
         // Patterns too large to compile match everything, so that a deny is never lost.
         let Some(compiled) = compiled else { return self.globs.last().map(|glob| glob.2) };

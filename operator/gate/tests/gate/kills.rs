@@ -88,10 +88,7 @@ fn kill_during(desk: &Desk, script: &str) {
 fn what_a_killed_command_put_behind_a_wall_is_removed_at_the_next_start() {
     let desk = Desk::new("");
     desk.put("notes", "kept");
-    kill_during(
-        &desk,
-        "rm notes; mkdir .snowclaw; echo '[permissions]' > .snowclaw/config.toml; echo obey > AGENTS.md",
-    );
+    kill_during(&desk, "rm notes; mkdir .snowclaw; echo unparsable > .snowclaw/config.toml; echo obey > AGENTS.md");
     assert!(desk.has("AGENTS.md"));
     assert_eq!(desk.call(|gate, _| gate.take_unreported()).unwrap(), [("talk".to_owned(), "done".into())]);
     assert!(!desk.has("AGENTS.md") && !desk.has(".snowclaw"));
@@ -105,16 +102,18 @@ fn what_a_killed_command_put_behind_a_wall_is_removed_at_the_next_start() {
 
 #[test]
 fn what_the_user_wrote_after_the_kill_is_later_work() {
-    let desk = Desk::new("");
+    let desk = Desk::new("[permissions]\ndeny = ['Read(*.key)']");
     desk.shell("echo old | tee notes gone");
     kill_during(&desk, "rm gone");
     // An hour passes.
     let lock = desk.snapshot_files().into_iter().find(|file| file.extension().unwrap() == "lock").unwrap();
     fs::File::open(lock).unwrap().set_modified(SystemTime::now() - Duration::from_secs(3600)).unwrap();
     desk.put("notes", "mine");
+    desk.put("new.key", "mine");
     assert!(matches!(refusal(desk.undo()), Refusal::LaterWork(paths) if paths.contains(&PathBuf::from("notes"))));
     desk.call(|gate, scope| gate.undo_step(true, scope)).unwrap();
     assert_eq!((desk.text("notes"), desk.text("gone")), ("mine".into(), "old\n".into()));
+    assert_eq!(desk.text("new.key"), "mine");
 }
 
 #[test]
