@@ -1,6 +1,7 @@
 //! The gate's sections of `config.toml`. Each is strict: an unknown key or a malformed rule is an error.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::Deserialize;
 
@@ -35,6 +36,13 @@ pub struct Files {
 }
 
 impl Files {
+    /// The encoding that this section gives the absolute `path`, for a command that opens no gate.
+    pub fn encoding_of(&self, path: &Path, workspace: &Path, home: Option<&Path>) -> Option<Encoding> {
+        let mut encodings = PathSet::default();
+        self.add_to(&mut encodings, &Anchors { workspace, home, file: workspace });
+        encodings.find_above(path, false).copied()
+    }
+
     pub(crate) fn add_to(&self, set: &mut PathSet<Encoding>, anchors: &Anchors<'_>) {
         // The last pattern that matches wins, so the longer and more particular ones go in last.
         let mut encodings: Vec<_> = self.encodings.iter().collect();

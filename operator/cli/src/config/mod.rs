@@ -37,7 +37,7 @@ pub(crate) struct Sections {
     // The gate reads these four for itself. They are here to be checked with the rest, before anything starts.
     permissions: snowclaw_gate::config::Permissions,
     hooks: snowclaw_gate::config::Hooks,
-    files: snowclaw_gate::config::Files,
+    pub(crate) files: snowclaw_gate::config::Files,
     undo: snowclaw_gate::config::Undo,
     pub(crate) model: snowclaw_engine::Settings,
     pub(crate) routing: snowclaw_agent::RoutingSection,
