@@ -116,3 +116,20 @@ fn a_running_solo_and_then_a_joined_network_take_the_place_of_the_saved_provider
     assert_eq!([&running, &saved, &joined].map(|provider| provider.received().len()), [1, 1, 1]);
     assert!(Solo::start(&device, &running).stderr().contains("takes the place of the network Test"));
 }
+
+#[test]
+fn a_provider_that_the_first_release_saved_is_still_used() {
+    let (device, provider, key) = (Device::default(), Provider::saying(ANSWER), secret());
+    let store_key = hex::encode(rand::random::<[u8; 32]>());
+    fs::write(device.home().join("store.key"), &store_key).unwrap();
+    fs::create_dir(device.home().join("solo")).unwrap();
+    let url = provider.url("ollama");
+    let saved = format!(
+        r#"PRAGMA key = "x'{store_key}'"; PRAGMA user_version = 1;
+           CREATE TABLE provider (id INTEGER PRIMARY KEY CHECK (id = 1), json TEXT NOT NULL) STRICT;
+           INSERT INTO provider VALUES (1, '{{"config":{{"kind":"ollama","url":"{url}","model":"m"}},"key":"{key}"}}');"#
+    );
+    rusqlite::Connection::open(device.home().join("solo/provider.db")).unwrap().execute_batch(&saved).unwrap();
+    ask(&device);
+    assert_eq!(provider.received()[0].fields["authorization"], format!("Bearer {key}"));
+}
