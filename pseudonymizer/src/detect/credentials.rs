@@ -32,6 +32,10 @@ pattern!(
 pattern!(
     NAMED_AFTER = r"(?i-u) (?:is|as) (?:the|my|your|our|his|her) (?:[a-z0-9-]+ ){0,2}(?:pass(?:word|code|phrase)|pw|pin|code|otp)\b"
 );
+// A line of `.pgpass`, and a mail address with its password.
+pattern!(
+    LOGIN_LINE = r"(?m)^(?:[A-Za-z0-9.*-]+:(?:5432|6432|\*):[A-Za-z0-9_*-]+:[A-Za-z0-9_.-]+|[A-Za-z0-9._+-]+@[a-z0-9-]+\.[a-z.]+):([!-~]{4,64})\r?$"
+);
 pattern!(IN_CONFIGURATION = r"(?:snmp-server community|\b(?:enable secret|password|key-string|pre-shared-key) [0-9]) ");
 
 /// The part of a token that only names its issuer.
@@ -98,6 +102,11 @@ pub(super) fn find_in_context(scan: &mut Scan<'_>) {
     }
     for command in FLAG.find_iter(text) {
         short_flags(scan, command.as_str().trim_end(), line_after(text, command.end(), 400));
+    }
+    for password in LOGIN_LINE.captures_iter(text).filter_map(|groups| groups.get(1)) {
+        if !password.as_str().ends_with(".git") {
+            scan.hide(password.range(), Kind::Credential);
+        }
     }
     for call in CALL.find_iter(text) {
         arguments(scan, call.as_str(), line_after(text, call.end(), 300));

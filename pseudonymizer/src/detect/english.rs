@@ -113,7 +113,7 @@ fn by_itself(tokens: Tokens<'_>, index: usize) -> Option<Kind> {
                 in_code || !token.word.any(Word::MOSTLY_NAME) || tokens.previous(index) == "et"
             }
             Shape::Lower => letters <= 4 && (!is_listed && (token.technical || !is_prose) || in_code && !is_name),
-            _ => in_code && (letters <= 2 || letters <= 4 && !is_name),
+            _ => in_code && (letters <= 2 || letters <= 4 && !is_name && !token.word.any(Word::PERSON)),
         };
     let is_abbreviation = is_abbreviation && (in_code || token.technical || !context::is_cued(tokens, index));
     let is_function = after.starts_with('(') && !is_listed;

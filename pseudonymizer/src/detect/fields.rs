@@ -135,7 +135,17 @@ fn assignment(scan: &mut Scan<'_>, at: usize) {
     let in_query = lead.ends_with(['?', '&']);
     let in_list =
         lead.trim_end().ends_with(';') || is_setting && value.split(';').nth(1).is_some_and(|next| next.contains('='));
+    // A generated password may hold any punctuation, so one that has its line to itself is taken whole.
+    let is_generated = begins_line
+        && !value.trim_end().contains(' ')
+        && !value.trim_end().ends_with([',', ';'])
+        && if is_setting {
+            !name.contains(char::is_lowercase)
+        } else {
+            value.contains(char::is_numeric) && !value.contains("()")
+        };
     match field {
+        Field::Secret if is_generated => scan.field(field, value, Syntax::Delimited),
         _ if in_query => scan.field(field, leading(value, |c| !"& '".contains(c)), Syntax::Delimited),
         _ if in_list && is_setting => scan.field(field, leading(value, |c| c != ';' && c != '\''), Syntax::Delimited),
         Field::Secret

@@ -53,6 +53,7 @@ fn credentials() {
         "«postgres://shop:p4ss/word@db.example.net:5432/shop»",
         "mysql -p«letmein» --password=«letmeout»",
         "DB_PASSWORD=«two words»\nPASSWORD_MIN_LENGTH=12",
+        "DB_PASS=«a;b=c(d)»\nsmtp.login(\"«frida»\", \"«pineapple»\")",
         "the password is «sunflower», but the password is wrong",
         "パスワードは«neko2525»です",
     ]);
