@@ -201,7 +201,7 @@ fn continues(tokens: Tokens<'_>, marks: &[Option<Kind>], name: usize, index: usi
             let is_second =
                 !is_marked(back) || !within_name(tokens, back.max(name).min(tokens.all.len())) || after_link;
             let fits = token.shape == seed.shape && !tokens.gap(index.max(name)).is_empty() || after_link;
-            !token.familiar && fits
+            (!token.familiar || !token.word.any(Word::USUAL) && follows) && fits
                 || !is_plain
                     && fits
                     && marks[name] == Some(Kind::Person)

@@ -142,7 +142,9 @@ fn assignment(scan: &mut Scan<'_>, at: usize) {
         && if is_setting {
             !name.contains(char::is_lowercase)
         } else {
-            value.contains(char::is_numeric) && !value.contains("()")
+            value.contains(char::is_numeric)
+                && !value.contains("()")
+                && (text.as_bytes()[at] == b':' || !value.contains('('))
         };
     match field {
         Field::Secret if is_generated => scan.field(field, value, Syntax::Delimited),
