@@ -25,7 +25,7 @@
 //! |---|---|
 //! | `list PATH` | `.` is the workspace. A folder's final `/` is optional. |
 //! | `read PATH`, `read @1` | |
-//! | `search PATTERN`, `search PATTERN⇥PATH` | |
+//! | `search PATTERN`, `search PATTERN⇥PATH` | A path that the request does not name is dropped. |
 //! | `run COMMAND` | |
 //! | `write PATH⇥TEXT`, `write PATH⇥@1`, `write PATH` | The last makes an empty file. |
 //! | `edit PATH⇥OLD⇥NEW`, `edit PATH⇥OLD` | The last removes `OLD`. |
@@ -140,7 +140,11 @@ pub(crate) fn parse_call(text: &str, request: &str) -> Option<Call> {
         "delegate" => Call::Delegate { member: rest.to_owned() },
         "list" => Call::List { path: rest.to_owned() },
         "read" => Call::Read { path: rest.to_owned() },
-        "search" => Call::Search { pattern: first.to_owned(), path: (!others.is_empty()).then(|| others.to_owned()) },
+        "search" => {
+            // After "in any file" the model may open a field, which the grammar then fills with some file's name.
+            let named = !others.is_empty() && request.contains(others.trim_end_matches('/'));
+            Call::Search { pattern: first.to_owned(), path: named.then(|| others.to_owned()) }
+        }
         "run" => Call::Run { command: rest.to_owned() },
         "write" => Call::Write { path: first.to_owned(), source: source(others) },
         "edit" if !others.is_empty() => {

@@ -6,7 +6,7 @@ use crate::grammar::{Grammar, Ground};
 use crate::testing::{MARKERS, offer, output, templates, turn};
 use crate::{Colleague, Handle, Outcome, Source, Step};
 
-const REQUEST: &str = "In notes.txt change 赤い to \"blue\", and open gone.txt";
+const REQUEST: &str = "In notes.txt change 赤い to \"blue\", and open gone.txt in docs";
 const END: LlamaToken = LlamaToken(3);
 
 fn paths() -> Vec<String> {

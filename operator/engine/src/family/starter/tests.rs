@@ -30,7 +30,7 @@ fn every_form_of_call_is_written_as_it_was_parsed() {
         "list .",
         "read 日記/12月 の記録.md",
         "search a | b",
-        "search TODO\t src",
+        "search TODO\t tests/",
         "run grep -c '\\n' a.txt | head",
         "write a.txt",
         "write a.txt\t two\nlines\t and a tab",
@@ -54,6 +54,12 @@ fn every_form_of_call_is_written_as_it_was_parsed() {
 fn an_analyst_call_without_a_question_asks_the_request() {
     let expected = Call::Analyst { question: REQUEST.to_owned(), attach: vec!["app.log".to_owned()] };
     assert_eq!(parse_call("analyst app.log\t app.log", REQUEST), Some(expected));
+}
+
+#[test]
+fn a_search_is_narrowed_only_to_a_place_that_the_user_named() {
+    let everywhere = Call::Search { pattern: "fails".to_owned(), path: None };
+    assert_eq!(parse_call("search fails\t Cargo.toml", REQUEST), Some(everywhere));
 }
 
 #[test]
