@@ -39,12 +39,12 @@ def call_change(scene: Scene, tool: str, arguments: Json) -> None:
     scene.call(tool, arguments, "changed", "changed", paths=[scene.file])
 
 
-def call_analyst(scene: Scene, attach: list[str], code: float = 0.2, patch: float = 0.08) -> str:
+def call_analyst(scene: Scene, attach: list[str], code: float = 0.35, patch: float = 0.45) -> str:
     """Returns what came back: a `patch`, `code`, `text` or `nothing`."""
     if scene.chance(0.05):
         scene.call("analyst", {"attach": attach}, "no_answer", "unavailable")
         return "nothing"
-    patches = int(bool(attach) and scene.chance(patch))
+    patches = int(scene.chance(patch if attach else patch / 3))
     blocks = max(patches, int(scene.chance(code)))
     scene.call("analyst", {"attach": attach}, "receipt", "answered", code_blocks=blocks, patches=patches)
     return "patch" if patches else "code" if blocks else "text"
@@ -232,7 +232,7 @@ def fix_file(scene: Scene) -> str:
 
 def compose(scene: Scene) -> str:
     path = scene.path("code-extension" if scene.chance(0.5) else "extension")
-    call_analyst(scene, [], code=0.75)
+    call_analyst(scene, [], code=0.75, patch=0)
     call_change(scene, "write", {"path": path, "from": scene.handle})
     return scene.say("compose", out=path)
 

@@ -20,8 +20,10 @@ SINGLE: dict[Act, float] = {
     a.list_files: 10, a.read: 13, a.search: 14, a.run: 5, a.run_tests: 2.5, a.build: 0.5, a.run_script: 1.5, a.shell: 8,
     a.write: 10, a.edit: 12, a.ask_about_file: 13, a.ask: 12, a.record: 4, a.chat: 5, a.adopt: 0.7,
 }  # fmt: skip
-# Requests that take several calls.
-SEVERAL: dict[Act, float] = {a.fix_file: 6, a.compose: 2.5, a.record: 2, a.fix_tests: 1.5, a.explain_tests: 1}
+# Requests that go on after the analyst's answer, and those that stop there even if it holds code or a patch.
+SEVERAL: dict[Act, float] = {
+    a.fix_file: 6, a.compose: 2, a.record: 2, a.fix_tests: 1.5, a.explain_tests: 1, a.ask_about_file: 8, a.ask: 1.5,
+}  # fmt: skip
 # Acts that refer to the one before, whether in one request or over several turns.
 SEQUELS: dict[tuple[Act, ...], float] = {
     (a.search, a.then_read_found): 6, (a.search, a.then_ask_found): 2, (a.search, a.then_edit_found): 1,
@@ -105,7 +107,7 @@ def converse(scene: Scene) -> Json:
         scene.instructions = scene.draw("instructions")
     members: list[str] = []
     kind = scene.rng.random()
-    if kind < 0.68:
+    if kind < 0.62:
         one_turn(scene, (pick(scene, SINGLE),))
     elif kind < 0.73:
         one_turn(scene, (pick(scene, SEVERAL),))
@@ -125,7 +127,7 @@ def converse(scene: Scene) -> Json:
 
     # Stopping after one plain call is learnt long before choosing that call is, so most examples end there.
     steps = scene.turns[-1]["steps"]
-    if len(steps) == 2 and scene.chance(0.8 if kind < 0.68 else 0.4 if len(scene.turns) > 1 else 0):
+    if len(steps) == 2 and scene.chance(0.8 if kind < 0.62 else 0.4 if len(scene.turns) > 1 else 0):
         steps.pop()
     return {
         "transcript": {"instructions": scene.instructions, "turns": scene.turns},
