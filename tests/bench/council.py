@@ -59,19 +59,22 @@ def board(snowclaw: str) -> None:
         appends.append(timed("sh", "-c", "echo Hello. >> BOARD.md && sync -d BOARD.md")[0])
     for name, runs in (("board post", posts), ("echo and sync", appends)):
         walls = sorted(wall * 1000 for wall, _ in runs)
-        print(f"{name}: median {walls[49]:.1f} ms, 95th percentile {walls[94]:.1f} ms, slowest {walls[-1]:.1f} ms")
+        cpu = medians(runs)[1] * 1000
+        print(f"{name}: median {walls[49]:.1f} ms, 95th percentile {walls[94]:.1f} ms, median CPU {cpu:.1f} ms")
 
 
 def judges(snowclaw: str, route: str, subject: str) -> None:
     def sit(*only: str) -> Times:
-        times, output = timed(snowclaw, "--model", "starter", "deliberate", "--route", route, "--yes", "--json", subject, *only)
+        flags = ("--model", "starter", "--route", route, "--yes", "--json")
+        times, output = timed(snowclaw, "deliberate", *flags, subject, *only)
         vote = json.loads(output)
-        assert vote["route"] == route and sum(bool(ballot["opinion"]) for ballot in vote["judges"]) == (1 if only else 3)
+        heard = sum(bool(ballot["opinion"]) for ballot in vote["judges"])
+        assert (vote["route"], heard) == (route, 1 if only else 3)
         return times
 
     sit()
     rounds = [[sit(), *(sit("--only", judge) for judge in JUDGES)] for _ in range(5)]
-    three, *singles = (medians(list(runs)) for runs in zip(*rounds))
+    three, *singles = (medians(list(runs)) for runs in zip(*rounds, strict=True))
     for index, clock in enumerate(("wall", "CPU")):
         one = statistics.mean(single[index] for single in singles)
         print(f"{route}, {subject}, {clock}: three {three[index]:.2f} s, one {one:.2f} s, ratio {three[index] / one:.2f}")

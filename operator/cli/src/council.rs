@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::Result;
-use snowclaw_agent::{AgentError, Ask, NoTerminal, TurnEnd};
+use snowclaw_agent::{AgentError, Ask, NoTerminal, Route, TurnEnd};
 use snowclaw_council::judges::Judge;
 use snowclaw_council::{Council, CouncilError, Owner, Places, Progress, Report, Roster, SkillEnd};
 
@@ -88,6 +88,11 @@ impl<'a> Sitting<'_, 'a> {
             }
         }
         let deliberation = self.council().deliberate(subject, judges).map_err(failure)?;
+        if deliberation.route == Route::Local && self.session.console.weak_analyst {
+            terminal::warning(
+                "These judges are the starter, which keeps the form but cannot judge: do not rely on this vote.",
+            );
+        }
         Ok(if self.json { terminal::json(&deliberation) } else { terminal::result(deliberation.tally) }?)
     }
 }

@@ -63,7 +63,12 @@ impl Desk<'_, '_, '_> {
         let first = match advice {
             Some(advice) => advice,
             None if acted => {
-                return Ok(Report { member: Some(member.name.clone()), decisions: deeds, actions, ..Report::default() });
+                return Ok(Report {
+                    member: Some(member.name.clone()),
+                    decisions: deeds,
+                    actions,
+                    ..Report::default()
+                });
             }
             // An operator's own words are no advice, so code asks where it did not.
             None => self.ask("work", Errand { text: request, attach: &found, ..Errand::default() })?,

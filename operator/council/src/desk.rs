@@ -16,7 +16,7 @@ use crate::error::{CouncilError, Result};
 use crate::inbox::OwnersInbox;
 use crate::owner::Backstage;
 use crate::records::Note;
-use crate::report::title;
+use crate::report::{title, without_echoes};
 use crate::{Council, Progress, Report, Task};
 
 /// How often a draft goes back before it goes to the owner.
@@ -158,7 +158,7 @@ impl<'d, 'c, 'a> Desk<'d, 'c, 'a> {
     ) -> Result<Drafted<T>> {
         let mut draft = first;
         for returns in 0..=MAX_RETURNS {
-            let text = self.conversation.text_for_user(draft)?;
+            let text = without_echoes(&self.conversation.text_for_user(draft)?, asked.instruction);
             match check(self, draft, &text)? {
                 Ok(passed) => return Ok(Drafted { draft, passed: Some(passed) }),
                 Err(Return { instruction, review }) if returns < MAX_RETURNS => {

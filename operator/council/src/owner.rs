@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use snowclaw_agent::{Draft, Event, NoTerminal, SendChoice, User};
+use snowclaw_agent::{Draft, Event, NoTerminal, Reason, Route, SendChoice, User};
 use snowclaw_engine::{Call, Handle, Outcome};
 use snowclaw_gate::{Asker, Question, Reply};
 
@@ -78,6 +78,8 @@ impl User for Backstage<'_> {
         }
         match event {
             Event::AnalystText(_) | Event::Output(_) | Event::Call(Call::Answer { .. }) => {}
+            // It was the task, and not the owner, that chose so.
+            Event::Route(Route::Local, Reason::Chosen) => {}
             // The handles are the task's, and mean nothing in the owner's own conversation.
             Event::Outcome(Outcome::Output { .. } | Outcome::Ran { .. } | Outcome::Receipt { .. }) => {}
             Event::Call(_) | Event::Outcome(_) if !self.shows_calls => {}

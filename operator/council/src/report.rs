@@ -7,7 +7,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use snowclaw_engine::Handle;
 
-use crate::likeness::is_copy;
+use crate::likeness::{Wording, is_copy};
 
 /// The most characters in a summary.
 const MAX_SUMMARY_CHARS: usize = 700;
@@ -97,6 +97,13 @@ pub(crate) fn value_of<'a>(answer: &'a str, label: &str) -> Option<&'a str> {
         .map(|(_, value)| value)
 }
 
+/// `answer` without the lines that only repeat a line of `instruction`, as a small model's often do.
+pub(crate) fn without_echoes(answer: &str, instruction: &str) -> String {
+    let asked: Vec<Wording> = instruction.lines().filter_map(labelled).map(|(_, value)| Wording::of(value)).collect();
+    let is_echo = |line: &str| labelled(line).is_some_and(|(_, value)| asked.contains(&Wording::of(value)));
+    answer.split_inclusive('\n').filter(|line| !is_echo(line.trim_end())).collect()
+}
+
 pub(crate) fn says_none(item: &str) -> bool {
     let bare = item.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
     ["", "none", "none found", "none identified", "n/a", "nothing", "なし", "無し", "特になし", "ありません"]
@@ -115,6 +122,12 @@ mod tests {
             Report::from_summary("**Decision:** Fix a bedtime.\n\n**Actions:**\n- Set an alarm.\nACTION: none", WORK)
                 .unwrap();
         assert_eq!((report.decisions, report.actions), (vec!["Fix a bedtime.".into()], vec!["Set an alarm.".into()]));
+    }
+
+    #[test]
+    fn a_line_that_repeats_the_instruction_is_dropped() {
+        let instruction = "Answer so:\nDECISION: what was found\nACTION: one thing to do";
+        assert_eq!(without_echoes("DECISION: What was found.\nACTION: Sleep.", instruction), "ACTION: Sleep.");
     }
 
     #[test]

@@ -112,5 +112,5 @@ fn points(lines: &[&str]) -> Vec<String> {
         _ => lines.to_vec(),
     };
     let items = items.into_iter().map(|item| BULLET.replace(item.trim(), "").replace("**", ""));
-    items.filter(|item| !says_none(item)).take(MAX_POINTS).collect()
+    items.filter(|item| item.contains(char::is_alphabetic) && !says_none(item)).take(MAX_POINTS).collect()
 }
