@@ -72,7 +72,9 @@ def leaks(binary: str, folder: Path) -> None:
         named = {path.stem: sets.public(path, half) for path in sorted(folder.glob("*.jsonl"))}
         named |= {path.stem: sets.own(path) for path in sorted((HERE / half).glob("*.txt"))}
         for name, documents in named.items():
-            print(f"{half} {name} ({len(documents)})", json.dumps(score.score(documents, score.mask(binary, documents))))
+            print(
+                f"{half} {name} ({len(documents)})", json.dumps(score.score(documents, score.mask(binary, documents)))
+            )
             if half == "test" and not name.startswith("ja"):
                 print("    Presidio", json.dumps(score.score(documents, [presidio(d["text"]) for d in documents])))
 
@@ -86,9 +88,13 @@ def log(size: int) -> str:
         ip = f"{rng.choice([10, 83, 91])}.{rng.randrange(40)}.{rng.randrange(256)}.{rng.randrange(1, 255)}"
         user, clock = rng.choice(users), f"{rng.randrange(24):02}:{rng.randrange(60):02}:{rng.randrange(60):02}"
         access = f'{ip} - - [04/Mar/2025:{clock} +0000] "GET /api/orders/{rng.randrange(9999)} HTTP/1.1" 200 512 "-" "curl/8.5.0"'
-        info = f"2025-03-04T{clock}Z INFO worker: job finished in {rng.randrange(900)} ms, queue depth {rng.randrange(50)}"
+        info = (
+            f"2025-03-04T{clock}Z INFO worker: job finished in {rng.randrange(900)} ms, queue depth {rng.randrange(50)}"
+        )
         error = f"2025-03-04T{clock}Z ERROR mailer: could not deliver to {user}@example.net: connection timed out"
-        sshd = f"Mar  4 {clock} web-03 sshd[{rng.randrange(9999)}]: Failed password for {user} from {ip} port 52144 ssh2"
+        sshd = (
+            f"Mar  4 {clock} web-03 sshd[{rng.randrange(9999)}]: Failed password for {user} from {ip} port 52144 ssh2"
+        )
         lines.append(rng.choice([access, access, info, error, sshd]) + "\n")
         total += len(lines[-1])
     return "".join(lines)

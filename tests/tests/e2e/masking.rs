@@ -1,6 +1,6 @@
 //! `mask`, `unmask` and `dict`, as filters.
 
-use snowclaw_tests::Device;
+use snowclaw_tests::{Device, binary};
 
 const LETTER: &str = "Mina Holt (mina@example.com) cannot reach 10.4.0.17.\r\n佐藤さんに伝えて";
 
@@ -20,6 +20,15 @@ fn unmask_undoes_mask_and_a_conversation_keeps_its_placeholders() {
     assert_ne!(unnamed, masked);
     assert_eq!(filter(&device, &["unmask"], &unnamed), LETTER);
     device.run(&["unmask", "--conversation", "b"]).with_status(1);
+}
+
+#[test]
+fn the_two_filters_work_in_one_pipeline() {
+    let device = Device::default();
+    device.write("letter.txt", LETTER);
+    let mut shell = device.program("sh");
+    let output = shell.args(["-c", r#""$0" mask letter.txt | "$0" unmask"#]).arg(binary("snowclaw")).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), LETTER, "{output:?}");
 }
 
 #[test]

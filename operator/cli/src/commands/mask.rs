@@ -62,6 +62,9 @@ pub(crate) fn mask(args: MaskArgs, device: &Device) -> Result<()> {
 }
 
 pub(crate) fn unmask(args: UnmaskArgs, device: &Device) -> Result<()> {
+    let mut source = Source::open(args.file.as_deref())?;
+    // In `mask | chat | unmask` all three start at once, and the map is there only when the answer begins.
+    source.reader.fill_buf().context("cannot read the text to restore")?;
     let store = device.store()?;
     let conversation = match &device.globals.conversation {
         Some(name) => store.find_conversation(name)?.with_context(|| format!("no conversation is called {name}"))?,
@@ -72,7 +75,6 @@ pub(crate) fn unmask(args: UnmaskArgs, device: &Device) -> Result<()> {
         }
     };
     let map = saved_map(&store, conversation)?;
-    let source = Source::open(args.file.as_deref())?;
     // A credential is pointed out before anything is written, so then the answer cannot stream.
     if source.path.is_none() && !map.holds_credential() {
         return restore_stream(source, &map, device);
