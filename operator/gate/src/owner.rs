@@ -10,9 +10,8 @@ use snowclaw_store::StoreKey;
 use crate::edit;
 use crate::error::{At, GateError, Result};
 use crate::layer::{Layer, is_absence, read_plain};
-use crate::policy::Policy;
 use crate::records::{Proposal, Records};
-use crate::text::{Encoding, MAX_TEXT_BYTES};
+use crate::text::MAX_TEXT_BYTES;
 use crate::workspace::{Workspace, resolve};
 
 /// The owner's side of one workspace. No tool leads here.
@@ -62,13 +61,6 @@ impl Owner {
     /// Takes trust back.
     pub fn distrust(&self, file: &ProjectFile) -> Result<()> {
         self.records.set_trust(&file.path, None)
-    }
-
-    /// The encoding that the configuration gives `file`, for a command that opens no gate.
-    pub fn encoding_of(&self, user_config_file: &Path, state_root: &Path, file: &Path) -> Result<Option<Encoding>> {
-        let names = self.workspace.names(file)?;
-        let policy = Policy::load(&self.workspace, user_config_file, state_root, &self.records)?;
-        Ok(policy.encoding([&names.named, &names.resolved]))
     }
 
     /// What the agent has proposed in this workspace, from the oldest.

@@ -4,7 +4,9 @@ use std::ffi::{CStr, CString, OsStr};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rustix::fs::{self as sys, AtFlags, FileType, Mode, OFlags, RawDir, Stat};
@@ -17,6 +19,10 @@ const MAX_NODES: usize = 2_000_000;
 /// Folders past these are sealed, so that every path here can be named to the kernel.
 const MAX_DEPTH: usize = 128;
 const MAX_PATH: usize = 2048;
+const MAX_THREADS: usize = 4;
+/// A folder is shared with another thread if it seems to hold this many files, taking each folder in it for so many.
+const WORTH_A_THREAD: usize = 400;
+const FOLDER_WEIGHT: usize = 100;
 
 /// A folder and everything in it, each folder directly before what it holds, in the order of `Path`.
 pub(crate) struct Tree {
@@ -65,7 +71,7 @@ pub(crate) struct Scan<'a> {
     /// How many folders deep to go, where less than all will do.
     pub(crate) depth: Option<usize>,
     /// The owner's further build folders.
-    pub(crate) leave_out: &'a dyn Fn(&Path) -> bool,
+    pub(crate) leave_out: &'a (dyn Fn(&Path) -> bool + Sync),
     pub(crate) cancel: &'a AtomicBool,
 }
 
@@ -74,7 +80,10 @@ impl Tree {
     pub(crate) fn scan(workspace: &Workspace, top: &Path, scan: &Scan<'_>) -> Result<Self> {
         let (taken, shown) = (now(), if top == Path::new("") { workspace.root() } else { top });
         let node = Node::new(top.into(), &workspace.stat(top).at(shown)?.ok_or(Errno::NOENT).at(shown)?);
-        let mut walker = Walker { scan, nodes: vec![node.clone()], buffer: Vec::with_capacity(1 << 16) };
+        static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+        let crew = Crew { idle: AtomicUsize::new(CORES.min(MAX_THREADS) - 1), seen: AtomicUsize::new(0) };
+        let mut walker = Walker::new(scan, &crew);
+        walker.nodes.push(node.clone());
         if node.kind == Kind::Folder {
             let (parent, name) = workspace.parent(top).at(shown)?;
             // The workspace goes by its name, since a folder without its search bit cannot be entered even as `.`.
@@ -170,11 +179,24 @@ fn now() -> i64 {
 
 struct Walker<'a> {
     scan: &'a Scan<'a>,
+    crew: &'a Crew,
     nodes: Vec<Node>,
     buffer: Vec<u8>,
 }
 
-impl Walker<'_> {
+/// What the threads of one scan share. Nearly all of a scan's time is the kernel's, and divides well.
+struct Crew {
+    /// How many more threads may be started.
+    idle: AtomicUsize,
+    /// How many names have been found.
+    seen: AtomicUsize,
+}
+
+impl<'a> Walker<'a> {
+    fn new(scan: &'a Scan<'a>, crew: &'a Crew) -> Self {
+        Self { scan, crew, nodes: Vec::new(), buffer: Vec::with_capacity(1 << 16) }
+    }
+
     /// Adds what `folder` holds, and says whether it could.
     fn enter(&mut self, parent: BorrowedFd<'_>, name: &CStr, folder: &Node, depth: usize) -> Result<bool> {
         if self.scan.cancel.load(Ordering::Relaxed) {
@@ -201,31 +223,64 @@ impl Walker<'_> {
             Err(Errno::ACCESS | Errno::PERM) => return Ok(false),
             Err(error) => return Err(error).at(&folder.path),
         };
-        let mut names = Vec::new();
+        let (mut names, mut weight) = (Vec::new(), 0);
         let mut entries = RawDir::new(&opened, self.buffer.spare_capacity_mut());
         while let Some(entry) = entries.next() {
             let entry = entry.at(&folder.path)?;
             if !matches!(entry.file_name().to_bytes(), b"." | b"..") {
                 names.push(entry.file_name().to_owned());
+                weight += if entry.file_type() == FileType::Directory { FOLDER_WEIGHT } else { 1 };
             }
         }
-        if self.nodes.len() + names.len() > MAX_NODES {
+        if self.crew.seen.fetch_add(names.len(), Ordering::Relaxed) + names.len() > MAX_NODES {
             return Err(Refusal::TooManyFiles(MAX_NODES).into());
         }
         names.sort_unstable();
 
         let first = self.nodes.len();
-        for name in &names {
+        let hire = || self.crew.idle.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |idle| idle.checked_sub(1));
+        let readable = if weight >= WORTH_A_THREAD && hire().is_ok() {
+            self.add_in_halves(opened.as_fd(), &names, folder, depth)?
+        } else {
+            self.add(opened.as_fd(), &names, folder, depth)?
+        };
+        if !readable {
+            self.nodes.truncate(first);
+        }
+        Ok(readable)
+    }
+
+    fn add_in_halves(
+        &mut self,
+        opened: BorrowedFd<'_>,
+        names: &[CString],
+        folder: &Node,
+        depth: usize,
+    ) -> Result<bool> {
+        let ((ours, theirs), mut helper) = (names.split_at(names.len() / 2), Walker::new(self.scan, self.crew));
+        let crew = self.crew;
+        let readable = thread::scope(|threads| {
+            let second = threads.spawn(|| helper.add(opened, theirs, folder, depth));
+            let first = self.add(opened, ours, folder, depth);
+            // While this thread waits, its core is free for the helper to divide its own half.
+            crew.idle.fetch_add(1, Ordering::Relaxed);
+            let second = second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            Ok::<_, GateError>(first? & second?)
+        })?;
+        self.nodes.append(&mut helper.nodes);
+        Ok(readable)
+    }
+
+    /// Adds `names` of the `opened` folder, and says whether they could be looked at.
+    fn add(&mut self, opened: BorrowedFd<'_>, names: &[CString], folder: &Node, depth: usize) -> Result<bool> {
+        for name in names {
             let mut path = PathBuf::with_capacity(folder.path.as_os_str().len() + name.count_bytes() + 1);
             path.as_mut_os_string().push(&folder.path);
             path.push(OsStr::from_bytes(name.to_bytes()));
-            let mut node = match sys::statat(&opened, name, AtFlags::SYMLINK_NOFOLLOW) {
+            let mut node = match sys::statat(opened, name, AtFlags::SYMLINK_NOFOLLOW) {
                 Ok(stat) => Node::new(path, &stat),
                 Err(Errno::NOENT) => continue,
-                Err(Errno::ACCESS) => {
-                    self.nodes.truncate(first);
-                    return Ok(false);
-                }
+                Err(Errno::ACCESS) => return Ok(false),
                 Err(error) => return Err(error).at(&path),
             };
             node.built = folder.built;
@@ -233,10 +288,10 @@ impl Walker<'_> {
                 self.nodes.push(node);
                 continue;
             }
-            node.built = node.built || is_build_folder(opened.as_fd(), name) || (self.scan.leave_out)(&node.path);
+            node.built = node.built || is_build_folder(opened, name) || (self.scan.leave_out)(&node.path);
             let index = self.nodes.len();
             self.nodes.push(node.clone());
-            if !self.enter(opened.as_fd(), name, &node, depth + 1)? {
+            if !self.enter(opened, name, &node, depth + 1)? {
                 self.nodes[index].kind = Kind::Sealed;
             }
             self.nodes[index].descendants = self.nodes.len() - index - 1;

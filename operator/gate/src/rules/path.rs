@@ -1,7 +1,7 @@
 //! The pattern in `Read(…)` and `Edit(…)`: gitignore's, with Claude Code's anchors.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use globset::{Glob, GlobBuilder, GlobSet};
 use serde::Deserialize;
@@ -31,7 +31,7 @@ struct Group {
     anchor: PathBuf,
     /// Each glob, whether it is for folders only, and the position of its value.
     globs: Vec<(Glob, bool, usize)>,
-    compiled: OnceCell<Option<GlobSet>>,
+    compiled: OnceLock<Option<GlobSet>>,
 }
 
 impl TryFrom<String> for PathPattern {
@@ -95,7 +95,7 @@ impl<T> PathSet<T> {
                 anchor = anchors.workspace.into();
             }
             let index = self.groups.iter().position(|group| group.anchor == anchor).unwrap_or_else(|| {
-                self.groups.push(Group { anchor, globs: Vec::new(), compiled: OnceCell::new() });
+                self.groups.push(Group { anchor, globs: Vec::new(), compiled: OnceLock::new() });
                 self.groups.len() - 1
             });
             // A folder stands for all that it holds, so `keys/**` is the folder `keys`.

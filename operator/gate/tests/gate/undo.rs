@@ -36,6 +36,17 @@ fn undo_brings_back_bytes_modes_links_and_folders() {
 }
 
 #[test]
+fn a_workspace_wide_enough_for_several_threads_is_scanned_whole_and_in_order() {
+    let desk = Desk::new("");
+    desk.shell("mkdir -p {a..e}/{1..5}; touch {a..e}/{1..5}/file c/{100..600}");
+    let before = desk.picture();
+    assert_eq!(desk.call(|gate, _| gate.paths(&|_| false)).len(), before.len() - 1);
+    desk.ok("rm -r a/5 e c/599; mv b/1 d/9");
+    desk.undo().unwrap();
+    assert_eq!(desk.picture(), before);
+}
+
+#[test]
 fn undo_goes_back_step_by_step_past_calls_that_changed_nothing() {
     let desk = Desk::new("");
     desk.write("x/y/a", "1").unwrap();
