@@ -12,6 +12,7 @@ mod masking;
 mod models;
 mod network;
 mod package;
+mod permissions;
 mod private_path;
 mod repl;
 mod roles;
