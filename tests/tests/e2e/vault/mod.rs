@@ -1,5 +1,6 @@
 //! `snowclaw vault`, as its owner uses it.
 
+mod agent;
 mod commands;
 mod faults;
 mod secrecy;
