@@ -85,7 +85,8 @@ fn a_shift_jis_export_is_staged_applied_by_its_id_and_found() {
     owner.device.write(&id, LOG_HANA);
     owner.run(&["apply", "--yes"]).with_status(2);
     owner.run(&["apply", &id, "--yes"]).with_status(0);
-    assert!(owner.run(&import).with_status(0).stdout.starts_with("Nothing new"));
+    owner.device.configure("[files.encodings]\n'明細*.csv' = 'shift_jis'\n");
+    assert!(owner.run(&import[..3]).with_status(0).stdout.starts_with("Nothing new"));
     assert!(owner.pending().is_empty());
     let found = owner.run(&["search", "セブン", "--json"]).with_status(0).json_lines();
     assert_eq!(found, [serde_json::json!([{"table": "transactions", "id": 1, "day": "2026-01-05", "text": "ｾﾌﾞﾝ"}])]);

@@ -1,5 +1,6 @@
 //! What all of the owner's commands share: unlocking, reading their input, and asking.
 
+use std::env;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
@@ -8,12 +9,13 @@ use std::path::{Path, PathBuf};
 
 use anstyle::Style;
 use anyhow::{Context, Result, ensure};
-use snowclaw_gate::{MAX_TEXT_BYTES, decode};
+use snowclaw_gate::{Encoding, MAX_TEXT_BYTES, decode};
 use snowclaw_store::Store;
 use snowclaw_vault::{Queue, schema};
 use snowclaw_vault_owner::{Passphrase, Vault, VaultError};
 
 use super::passphrases::Passphrases;
+use crate::config::Config;
 use crate::failure::{Refused, Usage};
 use crate::roles::VaultOwner;
 use crate::terminal::{self, NoTerminal};
@@ -87,7 +89,19 @@ impl<'a> Owner<'a> {
             false => (path, File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes))),
         };
         outcome.with_context(|| format!("cannot read {}", name.display()))?;
-        Ok(decode(&bytes, name, self.role.globals.encoding.map(Into::into))?)
+        let encoding = match self.role.globals.encoding {
+            None if !is_input => self.configured_encoding(path)?,
+            named => named.map(Into::into),
+        };
+        Ok(decode(&bytes, name, encoding)?)
+    }
+
+    /// What `[files.encodings]` says of a file. A project's settings have no say in what enters the vault.
+    fn configured_encoding(&self, path: &Path) -> Result<Option<Encoding>> {
+        let workspace = env::current_dir()?;
+        let files = Config::load(&self.role.home, &workspace)?.user.sections.files;
+        let resolved = path.canonicalize().unwrap_or_else(|_| workspace.join(path));
+        Ok(files.encoding_of(&resolved, &workspace, env::home_dir().as_deref()))
     }
 
     /// An argument, or standard input for `-`.
