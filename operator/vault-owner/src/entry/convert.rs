@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use jiff::civil::Date;
 use rusqlite::Connection;
 use rust_decimal::Decimal;
-use rust_decimal::prelude::ToPrimitive;
 use snowclaw_vault::schema::{Column, identifier, string};
 
 use super::field::{Field, Form, Reading};
-use super::{DateOrder, DecimalMark, EntryError, Fault, dates, headings, numbers, settle};
+use super::money::Currency;
+use super::{DateOrder, DecimalMark, EntryError, Fault, dates, numbers, settle};
 use crate::VaultError;
 
 /// One field's text for every row.
@@ -47,13 +47,7 @@ pub(super) struct Converter<'a> {
 }
 
 /// A value for each row, as SQL. `None` where the text was empty.
-type Literals = Vec<Option<String>>;
-
-#[derive(Clone)]
-struct Currency {
-    code: String,
-    decimals: u32,
-}
+pub(super) type Literals = Vec<Option<String>>;
 
 impl Converter<'_> {
     pub(super) fn convert(&self, inputs: Vec<Input>) -> Result<Converted, VaultError> {
@@ -76,24 +70,13 @@ impl Converter<'_> {
             }
             put(&input.field.column, ids)?;
         }
-        for input in money.extract_if(.., |input| input.field.reading == Reading::Currency) {
-            self.each(&input, |row, text| match text.eq_ignore_ascii_case(&currencies[row].code) {
-                true => Ok(()),
-                false => Err(Fault::OtherCurrency(currencies[row].code.clone())),
-            })?;
-        }
-        let mut goes_out = Vec::new();
-        for input in money.extract_if(.., |input| input.field.reading == Reading::Direction) {
-            let directions = self.each(&input, |_, text| headings::goes_out(text).ok_or(Fault::NotADirection))?;
-            let known =
-                |(row, direction): (_, Option<bool>)| direction.ok_or_else(|| self.fault(&input, row, Fault::Empty));
-            goes_out = directions.into_iter().enumerate().map(known).collect::<Result<_, _>>()?;
-        }
+        let goes_out = self.leave_only_amounts(&mut money, &currencies)?;
         for input in others.iter_mut().filter(|input| self.words_column(input).is_some()) {
             input.texts.iter_mut().for_each(|text| *text = numbers::without_flag(text).to_owned());
         }
-        for (text, currency) in money.iter_mut().flat_map(|input| input.texts.iter_mut().zip(&currencies)) {
-            *text = numbers::without_currency(text, &currency.code).trim().to_owned();
+        for text in others.iter_mut().filter(|input| input.field.reading == Reading::Real).flat_map(|it| &mut it.texts)
+        {
+            *text = numbers::without_exponent(text).unwrap_or_else(|| std::mem::take(text));
         }
 
         let mark = self.decimal_mark(money.iter().chain(&others), &currencies)?;
@@ -203,30 +186,6 @@ impl Converter<'_> {
         })
     }
 
-    fn currencies(
-        &self,
-        accounts: &Input,
-        ids: &Literals,
-        assumptions: &mut BTreeSet<String>,
-    ) -> Result<Vec<Currency>, VaultError> {
-        let mut known = HashMap::new();
-        let mut statement =
-            self.connection.prepare("SELECT id, code, decimals FROM accounts JOIN currencies ON code = currency")?;
-        for account in statement.query_map([], |row| Ok((row.get::<_, i64>(0)?, row.get(1)?, row.get(2)?)))? {
-            let (id, code, decimals) = account?;
-            known.insert(id.to_string(), Currency { code, decimals });
-        }
-        let mut currencies = Vec::new();
-        for (row, id) in ids.iter().enumerate() {
-            let id = id.as_ref().ok_or_else(|| self.fault(accounts, row, Fault::Empty))?;
-            let currency =
-                known.get(id).ok_or_else(|| self.fault(accounts, row, Fault::NoSuchRecord("accounts".into())))?;
-            assumptions.insert(format!("(SELECT currency FROM accounts WHERE id = {id}) = {}", string(&currency.code)));
-            currencies.push(currency.clone());
-        }
-        Ok(currencies)
-    }
-
     /// One mark for the whole file, so that any number in it can settle the rest.
     fn decimal_mark<'a>(
         &self,
@@ -256,41 +215,6 @@ impl Converter<'_> {
         })
     }
 
-    fn amounts(
-        &self,
-        inputs: &[Input],
-        mark: DecimalMark,
-        currencies: &[Currency],
-        goes_out: &[bool],
-    ) -> Result<Literals, EntryError> {
-        if inputs.len() > 1
-            && inputs.iter().any(|input| matches!(input.field.reading, Reading::Amount | Reading::Charge))
-        {
-            return Err(EntryError::Twice("amount".into()));
-        }
-        let mut sums: Vec<Option<i128>> = vec![None; currencies.len()];
-        for input in inputs {
-            let mark = if input.is_typed { DecimalMark::Point } else { mark };
-            let amounts = self.each(input, |row, text| {
-                let Currency { code, decimals } = &currencies[row];
-                let amount = numbers::parse(text, mark).ok_or_else(|| Fault::NotAnAmount(code.clone(), mark))?;
-                let minor = amount.checked_mul(10_i64.pow(*decimals).into()).filter(Decimal::is_integer);
-                minor.and_then(|minor| minor.to_i64()).ok_or_else(|| Fault::TooFine(code.clone()))
-            })?;
-            // Some banks put a minus sign on every debit, and some on every credit. Among others, one is a reversal.
-            let has_positive = amounts.iter().flatten().any(|&amount| amount > 0);
-            for (row, amount) in amounts.into_iter().enumerate() {
-                let Some(amount) = amount.map(i128::from) else { continue };
-                *sums[row].get_or_insert(0) += match (&input.field.reading, has_positive) {
-                    _ if goes_out.get(row) == Some(&true) => -amount.abs(),
-                    (Reading::Charge, _) | (Reading::Debit, true) | (Reading::Credit, false) => -amount,
-                    _ => amount,
-                };
-            }
-        }
-        Ok(sums.into_iter().map(|sum| sum.map(|sum| sum.to_string())).collect())
-    }
-
     /// Gives empty cells the column's default, or NULL where that is allowed.
     fn complete(&self, name: &str, literals: Literals) -> Result<Vec<String>, EntryError> {
         let column = self.form.table.column(name);
@@ -309,7 +233,7 @@ impl Converter<'_> {
     }
 
     /// Reads every cell that is not empty.
-    fn each<T>(
+    pub(super) fn each<T>(
         &self,
         input: &Input,
         read: impl Fn(usize, &str) -> Result<T, Fault>,
@@ -320,7 +244,7 @@ impl Converter<'_> {
         input.texts.iter().enumerate().map(cell).collect()
     }
 
-    fn fault(&self, input: &Input, row: usize, fault: Fault) -> EntryError {
+    pub(super) fn fault(&self, input: &Input, row: usize, fault: Fault) -> EntryError {
         let line = self.lines.get(row).copied().filter(|_| !input.is_typed);
         EntryError::Cell { line, field: input.field.name.clone(), text: input.texts[row].clone(), fault }
     }

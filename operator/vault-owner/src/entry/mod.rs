@@ -6,6 +6,7 @@ mod field;
 mod headings;
 mod import;
 mod mapping;
+mod money;
 mod numbers;
 mod sheet;
 mod sift;

@@ -98,6 +98,12 @@ pub(super) fn without_flag(text: &str) -> &str {
     bare.into_iter().find(|bare| is_number(bare)).unwrap_or(text)
 }
 
+/// `1.04E+02` as `104`. Not for money: a spreadsheet writes an amount so only when it has dropped digits.
+pub(super) fn without_exponent(text: &str) -> Option<String> {
+    let plain = Decimal::from_scientific(&text.replace(',', ".")).ok().filter(|_| text.contains(['e', 'E']))?;
+    Some(plain.normalize().to_string().replace('.', if text.contains(',') { "," } else { "." }))
+}
+
 /// Whether it is a number with either decimal mark.
 pub(super) fn is_number(text: &str) -> bool {
     DecimalMark::ALL.iter().any(|&mark| parse(text, mark).is_some())

@@ -181,7 +181,7 @@ fn a_japanese_bank_export_needs_only_its_account() {
 #[test]
 fn a_lab_export_keeps_its_ranges_and_the_results_that_are_no_numbers() {
     let mut owner = owner();
-    let csv = "Test,Result,Units,Reference Range\nGlucose,104,mg/dL,70 - 99\nCRP,<0.1,mg/dL,<0.3\nGravity,1.025,,1.005-1.030\n";
+    let csv = "Test,Result,Units,Reference Range\nGlucose,1.04E+02,mg/dL,70 - 99\nCRP,<0.1,mg/dL,<0.3\nGravity,1.025,,1.005-1.030\n";
     assert_eq!(import(&mut owner, "lab_results", csv, &["set day=2026-02-01"]).unwrap().new_rows, 3);
     assert_eq!(
         owner.rows("SELECT test, value, value_text, range_low, range_high, flag FROM lab_results"),

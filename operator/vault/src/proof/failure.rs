@@ -10,6 +10,8 @@ use crate::change::{Changes, OneLine};
 const EXCERPT_CHARS: usize = 160;
 /// How many of a second run's changes a message lists.
 const LISTED_CHANGES: usize = 10;
+/// What web pages, word processors and input methods put in the place of a space or a quote.
+const LOOKALIKES: [char; 4] = ['\u{a0}', '\u{3000}', '‘', '’'];
 
 /// A file could not be proved.
 #[derive(Debug, thiserror::Error)]
@@ -81,6 +83,11 @@ impl Display for Failure {
         write!(f, "rule {}: {}", self.rule(), self.problem)?;
         if let (Some(line), Some(excerpt)) = (self.line, &self.excerpt) {
             write!(f, "\n  {line} | {}", OneLine(excerpt))?;
+            if matches!(self.problem(), Problem::Sql(_) | Problem::UnknownName(_)) && excerpt.contains(LOOKALIKES) {
+                f.write_str(
+                    "\nThe line has a no-break or wide space, or a curly quote. SQL takes only the plain ones.",
+                )?;
+            }
         }
         if let Problem::SecondRunChanged(changes) = self.problem() {
             write!(f, "\nThe second run changed {}:", changes.summary())?;

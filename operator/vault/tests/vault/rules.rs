@@ -122,6 +122,12 @@ fn a_guard_written_with_raise_is_pointed_to_require() {
 }
 
 #[test]
+fn sql_pasted_with_no_break_spaces_is_told_so() {
+    let pasted = format!("{GUARD}{}", ADD_HANA.replace(' ', "\u{a0}"));
+    assert!(assert_breaks(Change, &pasted, "valid-sql", 2).contains("no-break"));
+}
+
+#[test]
 fn a_file_is_one_whole_transaction() {
     assert_breaks(Change, &format!("BEGIN;\n{GUARD}{ADD_HANA}"), "one-transaction", 1);
     assert_breaks(Change, &format!("BEGIN;\n{GUARD}COMMIT;\n{ADD_HANA}"), "one-transaction", 4);
