@@ -43,6 +43,8 @@ pub enum VaultError {
     ChangedSince(String),
     #[error("other records depend on this change; take those back first ({})", OneLine(.0))]
     Depended(String),
+    #[error("a word that ends in * needs at least {0} letters before it")]
+    ShortPrefix(usize),
     #[error("no goal has the title {}", OneLine(.0))]
     NoSuchGoal(String),
     #[error("{path} has been replaced, but a power cut could still bring the old file back: {cause}")]

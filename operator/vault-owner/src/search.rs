@@ -13,6 +13,8 @@ use crate::{Vault, VaultError, words};
 /// How many characters of a record a hit shows, and how many of them come before the match.
 const EXCERPT: usize = 120;
 const LEAD: usize = 30;
+/// The index merges the records of every word that has a prefix, and a shorter one starts too many.
+const MIN_PREFIX: usize = 3;
 
 /// The records that a search found.
 #[derive(Debug)]
@@ -26,6 +28,10 @@ pub struct Found {
 impl Vault {
     /// Finds the records that hold every word of `text`, up to `limit` of each table.
     pub fn search(&mut self, text: &str, limit: u32) -> Result<Found, VaultError> {
+        let prefixes = words::prefixes(text);
+        if prefixes.iter().any(|prefix| prefix.chars().count() < MIN_PREFIX) {
+            return Err(VaultError::ShortPrefix(MIN_PREFIX));
+        }
         // Only what another tool wrote can be stale here.
         if self.connection.prepare("SELECT 1 FROM _stale")?.exists([])? {
             let transaction = Transaction::begin(self)?;
@@ -41,21 +47,23 @@ impl Vault {
         let mut hits = BTreeMap::<i64, Vec<i64>>::new();
         let mut matches = connection.prepare("SELECT rowid FROM _search(?1) WHERE rowid <= ?2 ORDER BY rowid DESC")?;
         // Keys are ordered by table, so the rest of a table that has had its share can be leapt over.
+        // With a prefix, walking past it is cheaper, since each leap would merge again.
         let mut resume_at = Some(i64::MAX);
         while let Some(highest) = resume_at.take() {
             for key in matches.query_map(params![query, highest], |row| row.get(0))? {
                 let (slot, id) = split(key?);
                 let ids = hits.entry(slot).or_default();
-                if ids.len() == limit as usize {
-                    found.more_in.extend(sources.get(&slot).map(|source| source.table.clone()));
+                if ids.len() <= limit as usize {
+                    ids.push(id);
+                } else if prefixes.is_empty() {
                     resume_at = Some((slot << ID_BITS) - 1);
                     break;
                 }
-                ids.push(id);
             }
         }
         for (source, ids) in hits.iter().filter_map(|(slot, ids)| Some((sources.get(slot)?, ids))) {
-            for &id in ids {
+            found.more_in.extend((ids.len() > limit as usize).then(|| source.table.clone()));
+            for &id in ids.iter().take(limit as usize) {
                 if let Some((day, body)) = source.read(&connection, id)? {
                     found.rows.rows.push(vec![
                         source.table.clone().into(),

@@ -38,6 +38,15 @@ pub(crate) fn query(text: &str) -> Option<String> {
     Some(phrases.collect::<Vec<_>>().join(" AND ")).filter(|query| !query.is_empty())
 }
 
+/// The words of `text` that stand for any ending, without their `*`.
+pub(crate) fn prefixes(text: &str) -> Vec<String> {
+    let text = folded(text);
+    let starred = text.split(|c| c.is_whitespace()).flat_map(runs).filter(|run| run.last() == Some(&'*'));
+    let last_word =
+        |run: &[char]| run.split(|c| !c.is_alphanumeric()).rfind(|word| !word.is_empty()).map(String::from_iter);
+    starred.filter_map(last_word).collect()
+}
+
 /// Banks write katakana at half width, and input methods write digits at full width.
 fn folded(text: &str) -> Vec<char> {
     if text.is_ascii() { text.chars().collect() } else { text.nfkc().collect() }

@@ -75,8 +75,11 @@ fn a_table_with_many_hits_does_not_crowd_out_another() {
     owner.add("person|Hana").unwrap();
     let many = "INSERT OR IGNORE INTO tasks (id, title) SELECT key + 1, 'Call Hana' FROM json_each('[0, 0, 0, 0]');";
     owner.apply(Change, many).unwrap();
-    let found = owner.vault.search("hana", 2).unwrap();
-    assert_eq!((found.rows.rows.len(), found.more_in), (3, vec!["tasks".to_owned()]));
+    for text in ["hana", "han*"] {
+        let found = owner.vault.search(text, 2).unwrap();
+        assert_eq!((found.rows.rows.len(), found.more_in), (3, vec!["tasks".to_owned()]));
+    }
+    assert_fails(owner.vault.search("call-ha*", 2), "at least 3 letters");
 }
 
 #[test]

@@ -57,9 +57,8 @@ fn a_proposed_query_gives_rows_only_with_the_owners_yes_and_they_stay_on_the_dev
     assert_eq!(owner.pending(), [id.as_str()]);
     owner.run(&["answer", &id, "--yes"]).with_status(0);
 
-    let in_conversation = |arguments: &[&str]| {
-        owner.device.run(&[&["--model", "starter", "--conversation", "c"], arguments].concat())
-    };
+    let in_conversation =
+        |arguments: &[&str]| owner.device.run(&[&["--model", "starter", "--conversation", "c"], arguments].concat());
     let ask = ["ask", "--route", "cloud", "--yes", "--json", "Reply with one word: why?"];
     assert_eq!(in_conversation(&ask).with_status(0).json_lines()[0]["route"], "cloud");
     assert!(in_conversation(&["exec", "List the files"]).stderr.contains("this conversation now stays on the device"));
