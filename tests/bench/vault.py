@@ -23,7 +23,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 YEARS = range(2016, 2026)
-ROWS_A_YEAR = {"journal": 15_000, "transactions": 55_000, "meals": 10_000, "body_measures": 18_000, "lab_results": 2_000}
+ROWS_A_YEAR = {
+    "journal": 15_000,
+    "transactions": 55_000,
+    "meals": 10_000,
+    "body_measures": 18_000,
+    "lab_results": 2_000,
+}
 TEXT_COLUMNS = {
     "journal": "body",
     "transactions": "description",
@@ -32,10 +38,23 @@ TEXT_COLUMNS = {
     "lab_results": "test",
 }
 # From the commonest word to one that is in no record.
-SEARCHES = ["the", "coffee", "walked river", "wal*", "w9000", "した", "血圧", "血", "血圧を測った", "病院 散歩", "zyzzyva"]
-ENGLISH = "the to and a with coffee walked lunch river market Hana train".split()
-JAPANESE = "した 今日は 散歩 血圧 を測った 病院 会議 電車で 昼食 友人と".split()
-RUNS = 15
+SEARCHES = [
+    "the",
+    "coffee",
+    "walked river",
+    "wal*",
+    "the*",
+    "w9000",
+    "した",
+    "血圧",
+    "血",
+    "血圧を測った",
+    "病院 散歩",
+    "zyzzyva",
+]
+ENGLISH = ["the", "to", "and", "a", "with", "coffee", "walked", "lunch", "river", "market", "Hana", "train"]
+JAPANESE = ["した", "今日は", "散歩", "血圧", "を測った", "病院", "会議", "電車で", "昼食", "友人と"]
+RUNS = 7
 
 SMALL_FILE = """SELECT require(EXISTS (SELECT 1 FROM accounts WHERE name = 'Checking'), 'the account exists');
 INSERT INTO journal (day, body) SELECT '2026-01-05', 'Met Hana, {0}'
@@ -97,21 +116,30 @@ def prose(rng: random.Random, common: list[str], rare: list[str], gap: str) -> C
     return lambda length: gap.join(rng.choices(words, cum_weights=weights, k=length))
 
 
-def exports(rng: random.Random) -> Iterator[tuple[str, str]]:
+def exports(rng: random.Random) -> Iterator[tuple[int, str, str]]:
     """For each year and table, a CSV file. A third of the text is Japanese."""
     kanji = [chr(code) for code in range(0x4E00, 0x4E00 + 2000)]
     english = prose(rng, ENGLISH, [f"w{number}" for number in range(20_000)], " ")
-    japanese = prose(rng, JAPANESE, ["".join(rng.choices(kanji, k=2)) + rng.choice("のをにが") for _ in range(20_000)], "")
+    japanese = prose(
+        rng, JAPANESE, ["".join(rng.choices(kanji, k=2)) + rng.choice("のをにが") for _ in range(20_000)], ""
+    )
 
     def text(length: int) -> str:
         return (japanese if rng.random() < 1 / 3 else english)(length)
 
     cells: dict[str, Callable[[], dict[str, object]]] = {
         "journal": lambda: {"body": text(rng.randint(10, 60))},
-        "transactions": lambda: {"account": "Checking", "amount": f"-{rng.uniform(1, 200):.2f}", "description": text(3)},
+        "transactions": lambda: {
+            "account_id": 1,
+            "amount_minor": -rng.randint(100, 20_000),
+            "description": text(3),
+        },
         "meals": lambda: {"description": text(6), "kcal": rng.randint(100, 900)},
-        "body_measures": lambda: {"measure": rng.choice(["weight", "血圧", "sleep"]), "value": f"{rng.uniform(5, 150):.1f}"},
-        "lab_results": lambda: {"test": text(2), "value": f"{rng.uniform(5, 150):.1f}", "range": "70-99"},
+        "body_measures": lambda: {
+            "measure": rng.choice(["weight", "血圧", "sleep"]),
+            "value": f"{rng.uniform(5, 150):.1f}",
+        },
+        "lab_results": lambda: {"test": text(2), "value": f"{rng.uniform(5, 150):.1f}", "range_high": 99},
     }
     for year, (table, count) in itertools.product(YEARS, ROWS_A_YEAR.items()):
         first = datetime.date(year, 1, 1)
@@ -120,7 +148,7 @@ def exports(rng: random.Random) -> Iterator[tuple[str, str]]:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
-        yield table, file.getvalue()
+        yield year, table, file.getvalue()
 
 
 def figures(runs: list[Run]) -> str:
@@ -139,18 +167,36 @@ def scan(words: str) -> str:
     )
 
 
-def measure(bench: Bench) -> None:
+def fill(bench: Bench) -> float:
+    """The stock shell loads the earlier years, and `vault import` the last. Returns the processor time of that year."""
     bench.vault("init")
     bench.vault("add", "account", "Checking", "currency=USD")
-    imports = [bench.vault("import", table, bench.write("in.csv", text), "--yes").cpu for table, text in exports(random.Random(7))]
+    imports = []
+    for year, table, text in exports(random.Random(7)):
+        file, columns = bench.write("in.csv", text), text.splitlines()[0]
+        if year == YEARS[-1]:
+            # A search first indexes whatever another tool has written.
+            bench.vault("search", "x")
+            imports.append(bench.vault("import", table, file, "--yes"))
+            continue
+        values = columns.replace("amount_minor", "CAST(amount_minor AS INTEGER)")
+        bench.stock(
+            f".import --csv --schema temp {file} year\nINSERT INTO {table} ({columns}) SELECT {values} FROM year;"
+        )
+    return sum(run.cpu for run in imports)
+
+
+def measure(bench: Bench) -> None:
+    seconds = fill(bench)
     count = " + ".join(f"(SELECT count(*) FROM {table})" for table in ROWS_A_YEAR)
     rows = json.loads(bench.vault("query", f"SELECT {count} AS n", "--json").output)[0]["n"]
     size = (bench.home / "vault/vault.db").stat().st_size
-    print(f"{rows:,} rows, imported in {sum(imports):.0f} s of CPU; with their history and index, {size / 1e6:.0f} MB")
+    print(f"{rows:,} rows in {size / 1e6:.0f} MB; importing the last year took {seconds:.0f} s of CPU")
+    print(f"start   {figures([bench.vault('query', 'SELECT 1') for _ in range(RUNS)])}   part of every figure below")
 
     for words in SEARCHES:
         ours = [bench.vault("search", words, "--json") for _ in range(RUNS)]
-        peers = [bench.stock(scan(words)) for _ in range(3)]
+        peers = [bench.stock(scan(words))]
         hits = len(json.loads(ours[0].output))
         print(f"search  {figures(ours)}   stock {figures(peers)}   {hits:3} hits for {words}")
 
