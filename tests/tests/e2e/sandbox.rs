@@ -95,7 +95,10 @@ fn without_user_namespaces_commands_close_with_one_message_and_file_tools_work()
     let device = Device::default();
     let tool = |name, arguments: &str| run_without(&device, "namespaces", &["tool", name, arguments]);
     let refusal = tool("run", &call("touch ran")).with_status(3).stderr;
-    assert!(refusal.contains("AppArmor") && !refusal.contains("README") && refusal.contains("!touch ran"), "{refusal}");
+    assert!(
+        refusal.matches("AppArmor").count() == 1 && !refusal.contains("README") && refusal.contains("!touch ran"),
+        "{refusal}"
+    );
     assert!(!device.workspace().join("ran").exists());
     assert!(!tool("write", r#"{"path": "a", "content": "kept"}"#).with_status(0).stderr.contains("AppArmor"));
     assert!(tool("read", r#"{"path": "a"}"#).with_status(0).stdout.contains("kept"));
