@@ -76,3 +76,13 @@ fn wrong_usage_is_status_2() {
         device.run(arguments).with_status(2);
     }
 }
+
+#[test]
+fn under_a_japanese_locale_a_refusal_is_in_japanese_and_json_is_not() {
+    let device = Device::default();
+    device.configure("[permissions]\ndeny = ['Read(.env)']\n");
+    device.write(".env", "");
+    let mut command = device.command(&["tool", "read", r#"{"path": ".env"}"#, "--json"]);
+    let run = Run::from(command.env("LANG", "ja_JP.UTF-8").output().unwrap()).with_status(3);
+    assert!(run.stderr.contains("拒否: 規則 Read(.env)") && run.stdout.contains("denied by the rule"), "{run:?}");
+}

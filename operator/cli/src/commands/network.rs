@@ -82,7 +82,9 @@ fn account(file: Option<&Path>) -> Result<Option<String>> {
             .and_then(|source| source.take(4096).read_to_string(&mut text))
             .with_context(|| format!("cannot read {}", file.display()))?;
     } else if io::stdin().is_terminal() && io::stderr().is_terminal() {
-        text = rpassword::prompt_password("Your account's credential (not shown), or Enter to keep the one you had: ")?;
+        text = rpassword::prompt_password(terminal::translate(
+            "Your account's credential (not shown), or Enter to keep the one you had: ",
+        ))?;
     }
     let text = text.trim_start_matches('\u{feff}').trim();
     if text.is_empty() && file.is_none() {

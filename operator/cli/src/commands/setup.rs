@@ -79,9 +79,9 @@ fn choose(args: Args) -> Result<ProviderConfig> {
 
 fn key(config: &ProviderConfig) -> Result<Option<SecretString>> {
     let key = match provider::key_from_environment() {
-        None if io::stdin().is_terminal() && io::stderr().is_terminal() => {
-            provider::as_key(&rpassword::prompt_password("Your API key (not shown), or Enter for none: ")?)
-        }
+        None if io::stdin().is_terminal() && io::stderr().is_terminal() => provider::as_key(
+            &rpassword::prompt_password(terminal::translate("Your API key (not shown), or Enter for none: "))?,
+        ),
         key => key,
     };
     if key.is_none() && config.needs_key() {

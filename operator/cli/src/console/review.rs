@@ -23,10 +23,10 @@ pub(super) fn send(draft: &Draft) -> Result<SendChoice, NoTerminal> {
     require_terminal()?;
     let mut whole = false;
     loop {
-        terminal::aside(Style::new().bold(), "\nThis would go to the cloud analyst:");
+        terminal::say(Style::new().bold(), "\nThis would go to the cloud analyst:");
         masked_text(draft, whole);
         table(draft, whole);
-        terminal::notice(context(draft, whole));
+        context(draft, whole).lines().for_each(terminal::notice);
         let question = "Send it? [y] send [n] keep local [h] hide a word [a] allow a word [v] view all";
         let word = |question| terminal::prompt_line(question).map(|word| Some(word).filter(|word| !word.is_empty()));
         let choice = match terminal::choose(question, &['y', 'n', 'h', 'a', 'v'])? {
@@ -55,7 +55,7 @@ pub(super) fn sending(draft: &Draft, with_text: bool) {
 
 pub(super) fn adoption(from: Handle, change: &str) -> Result<bool, NoTerminal> {
     require_terminal()?;
-    terminal::aside(Style::new().bold(), format_args!("\nThe analyst wrote this change ({from}):"));
+    terminal::say(Style::new().bold(), format_args!("\nThe analyst wrote this change ({from}):"));
     diff(change);
     terminal::confirm("Adopt it? Every later cloud question in this conversation will ask.")
 }
@@ -112,7 +112,7 @@ fn table(draft: &Draft, whole: bool) {
     let mut seen = HashSet::new();
     let rows: Vec<_> = draft.replacements().filter(|(_, real)| seen.insert(*real)).collect();
     let shown = if whole { rows.len() } else { rows.len().min(TABLE_ROWS) };
-    terminal::aside(Style::new().bold(), if rows.is_empty() { "Nothing was replaced." } else { "Replaced:" });
+    terminal::say(Style::new().bold(), if rows.is_empty() { "Nothing was replaced." } else { "Replaced:" });
     for (span, real) in &rows[..shown] {
         let limit = if span.kind == Kind::Credential { 3 } else { 60 };
         let fake = &draft.text()[span.masked_start..span.masked_end];

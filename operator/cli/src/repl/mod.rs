@@ -43,7 +43,7 @@ pub(crate) fn run(device: &Device) -> Result<()> {
     let session = Session::open(device, &store, Output::Repl)?;
     let editor = Editor::new(&device.workspace, &store)?;
     if store.first_time("welcome")? {
-        terminal::aside(Style::new(), WELCOME);
+        terminal::say(Style::new(), WELCOME);
     }
     terminal::notice(format_args!(
         "SnowClaw {} in {}. /help lists the commands.",

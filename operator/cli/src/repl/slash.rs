@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{Next, Repl, mentions};
 use crate::commands::{claims, conversations, ledger};
 use crate::session::{Session, fresh_name};
-use crate::terminal::{self, inert_line};
+use crate::terminal::{self, inert_line, translate};
 
 /// Each command's name, its arguments and what it does.
 pub(super) const COMMANDS: &[(&str, &str, &str)] = &[
@@ -84,9 +84,9 @@ impl Repl<'_> {
             "forget" => self.forget(rest)?,
             "help" | "" => {
                 for (name, arguments, purpose) in COMMANDS {
-                    terminal::result(format_args!("{:34}{purpose}", format!("/{name} {arguments}")))?;
+                    terminal::result(format_args!("{:34}{}", format!("/{name} {arguments}"), translate(purpose)))?;
                 }
-                terminal::result(KEYS)?;
+                terminal::result(translate(KEYS))?;
             }
             "quit" | "exit" => return Ok(Next::Quit),
             _ => self.council(name, rest)?,
@@ -104,7 +104,7 @@ impl Repl<'_> {
             _ => bail!("/route takes local, cloud or local-only"),
         }
         let (route, reason) = agent.policy.route(conversation.route, conversation.labels()?);
-        Ok(terminal::result(format_args!("Questions go to the {route} analyst, because {reason}."))?)
+        Ok(terminal::result(translate(&format!("Questions go to the {route} analyst, because {reason}.")))?)
     }
 
     fn adopt(&mut self, rest: &str) -> Result<Next> {

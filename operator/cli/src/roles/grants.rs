@@ -119,7 +119,8 @@ pub(super) fn files(role: Role, home: &Home, workspace: &Path) -> Option<Files> 
 pub(super) fn keeps_variable(role: Role, name: &OsStr) -> bool {
     let name = name.to_string_lossy();
     match role {
-        Role::Downloader if name.starts_with("HF_") => true,
+        // It tells the user of its progress itself.
+        Role::Downloader if name.starts_with("HF_") || ["LANG", "LC_ALL", "LC_MESSAGES"].contains(&&*name) => true,
         Role::Operator | Role::VaultOwner => name != "SNOWCLAW_PROVIDER_KEY" && name != "HF_TOKEN",
         Role::Courier | Role::Downloader | Role::Solo => {
             NETWORK_VARIABLES.iter().any(|start| name.starts_with(start)) || name.to_lowercase().ends_with("_proxy")

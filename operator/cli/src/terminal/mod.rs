@@ -4,6 +4,7 @@
 //! inert, so callers may pass what a file, a model or a server said.
 
 mod inert;
+mod locale;
 mod question;
 
 use std::env;
@@ -14,6 +15,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 pub(crate) use inert::{inert, inert_line};
+pub(crate) use locale::translate;
 pub(crate) use question::{NoTerminal, choose, confirm, confirm_strictly, confirm_word, prompt_line};
 
 /// Writes a line of results.
@@ -28,20 +30,25 @@ pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
 
 /// Tells the user something beside the results.
 pub(crate) fn notice(text: impl Display) {
-    aside(Style::new().dimmed(), text);
+    say(Style::new().dimmed(), text);
 }
 
 /// Tells the user something that they should not miss.
 pub(crate) fn warning(text: impl Display) {
-    aside(AnsiColor::Yellow.on_default(), text);
+    say(AnsiColor::Yellow.on_default(), text);
 }
 
 /// Tells the user what went wrong.
 pub(crate) fn error(text: impl Display) {
-    aside(AnsiColor::Red.on_default(), format_args!("error: {text}"));
+    say(AnsiColor::Red.on_default(), format_args!("error: {text}"));
 }
 
-/// Writes a line to standard error. A closed standard error is no reason to stop the work.
+/// Tells the user something in their own language.
+pub(crate) fn say(style: Style, text: impl Display) {
+    aside(style, translate(&text.to_string()));
+}
+
+/// Writes a line to standard error as it is. A closed standard error is no reason to stop the work.
 pub(crate) fn aside(style: Style, text: impl Display) {
     let style = styled(&io::stderr(), style);
     let _ = writeln!(io::stderr(), "{style}{}{style:#}", inert(&text.to_string()));

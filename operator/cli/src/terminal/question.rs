@@ -69,7 +69,7 @@ fn show(mut tty: &File, question: &str) -> io::Result<()> {
     termios::tcflush(tty, QueueSelector::IFlush)?;
     // Reverse video is not a colour, so it stays under NO_COLOR.
     let style = Style::new().invert().bold();
-    write!(tty, "{style}{QUESTION_MARK} {}{style:#} ", inert(question))
+    write!(tty, "{style}{QUESTION_MARK} {}{style:#} ", inert(&super::translate(question)))
 }
 
 fn read_key(mut tty: &File, question: &str, keys: &[char], strict: bool) -> io::Result<Option<char>> {
