@@ -30,7 +30,7 @@ impl<'a> Session<'a> {
 
         let mut policy = Policy::default().with(&device.config.user.sections.routing, true);
         for layer in &device.config.project {
-            policy = policy.with(&layer.sections.routing, gate.is_trusted(&layer.path));
+            policy = policy.with(&layer.sections.routing, gate.is_trusted(&layer.path, &layer.text));
         }
         let models = device.models.as_ref();
         let agent = Agent {

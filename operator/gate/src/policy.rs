@@ -22,7 +22,7 @@ pub(crate) struct Policy {
     pub(crate) walls: Walls,
     pub(crate) limits: Limits,
     pub(crate) leave_out: PathSet<()>,
-    pub(crate) trusted: Vec<PathBuf>,
+    pub(crate) trusted: Vec<(PathBuf, String)>,
     pub(crate) notices: Vec<Notice>,
     encodings: PathSet<Encoding>,
     users_files: Vec<PathBuf>,
@@ -59,7 +59,7 @@ impl Policy {
         for layer in &layers {
             let trusted = records.is_trusted(&layer.file, &layer.digest(workspace))?;
             if trusted {
-                self.trusted.push(resolve(&layer.file));
+                self.trusted.push((resolve(&layer.file), layer.text.clone()));
             } else if layer.can_loosen() {
                 self.notices.push(Notice::Untrusted(layer.file.clone()));
             }

@@ -143,9 +143,9 @@ impl Gate {
         self.records.take_unreported()
     }
 
-    /// Whether the owner has trusted this file of the project, as it was when the gate was opened.
-    pub fn is_trusted(&self, file: &Path) -> bool {
-        self.policy.trusted.contains(&resolve(file))
+    /// Whether the owner has trusted this file of the project, with just this text.
+    pub fn is_trusted(&self, file: &Path, text: &str) -> bool {
+        self.policy.trusted.contains(&(resolve(file), text.into()))
     }
 
     /// Whether any call of `tool` could pass. Without a sandbox `Run` is still open, so that commands can be offered.

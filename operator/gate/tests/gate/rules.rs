@@ -158,7 +158,9 @@ fn trust_is_for_the_exact_text_and_its_scripts() {
     let is_in_force = || {
         desk.restart();
         let blocks = desk.run("true").is_err();
-        assert_eq!(desk.call(|gate, _| gate.is_trusted(&file)), blocks);
+        let text = std::fs::read_to_string(&file).unwrap();
+        assert_eq!(desk.call(|gate, _| gate.is_trusted(&file, &text)), blocks);
+        assert!(!desk.call(|gate, _| gate.is_trusted(&file, "# What an earlier reading found")));
         blocks
     };
     let trust = || desk.owner().trust(&desk.owner().project_files().unwrap()[0]).unwrap();
