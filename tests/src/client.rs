@@ -12,11 +12,15 @@ use snowclaw_wire::token::{Token, TokenKey};
 
 /// An HTTP client that trusts these certificates and no others, and uses no proxy.
 pub fn http(authorities: Option<&str>) -> blocking::Client {
-    #[expect(deprecated, reason = "it lacks post-quantum key exchange, and this is loopback")]
-    drop(rustls::crypto::ring::default_provider().install_default());
+    install_tls();
     let authorities = Certificate::from_pem_bundle(authorities.unwrap_or_default().as_bytes()).unwrap();
     let builder = blocking::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
     builder.tls_certs_only(authorities).timeout(std::time::Duration::from_secs(180)).build().unwrap()
+}
+
+pub(crate) fn install_tls() {
+    #[expect(deprecated, reason = "it lacks post-quantum key exchange, and nothing here leaves the machine")]
+    drop(rustls::crypto::ring::default_provider().install_default());
 }
 
 /// One account's client of one network.

@@ -5,6 +5,7 @@
 mod client;
 mod daemon;
 mod device;
+mod lan;
 mod listener;
 mod llama_server;
 mod network;
@@ -13,15 +14,18 @@ mod provider;
 mod solo;
 mod tap;
 mod terminal;
+mod wiretap;
 
 pub use client::{Client, Inner, http};
 pub use daemon::{Daemon, secret};
 pub use device::{Device, Run, binary, eventually, models};
+pub use lan::{Host, Lan};
 pub use listener::Received;
 pub use llama_server::LlamaServer;
-pub use network::{Network, Plan, Service};
+pub use network::{Network, Plan, Service, free_addresses};
 pub use postgres::Postgres;
 pub use provider::{Provider, Script, USAGE};
 pub use solo::Solo;
 pub use tap::{Passed, Tap};
 pub use terminal::Terminal;
+pub use wiretap::{Overheard, Wiretap};

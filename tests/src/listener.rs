@@ -84,7 +84,7 @@ pub(crate) fn respond(mut stream: &TcpStream, status: u16, fields: &[(&str, &str
     stream.write_all(&[head.as_bytes(), body].concat())
 }
 
-fn read_request(reader: &mut impl BufRead, peer: SocketAddr) -> io::Result<Received> {
+pub(crate) fn read_request(reader: &mut impl BufRead, peer: SocketAddr) -> io::Result<Received> {
     let mut lines = reader.lines();
     let first = lines.next().ok_or(io::ErrorKind::UnexpectedEof)??;
     let path = first.split(' ').nth(1).unwrap_or_default().to_owned();

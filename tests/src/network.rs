@@ -18,6 +18,8 @@ pub struct Plan<'a> {
     pub kind: Option<&'a str>,
     /// Whether every hop is TLS, with a certificate of each service's own.
     pub tls: bool,
+    /// The hosts of relay, gateway and issuer, if not loopback. Each service then needs a [`crate::Wiretap`] at its URL.
+    pub hosts: Option<[Ipv4Addr; 3]>,
     /// Further arguments for the gateway's `init`, such as `--database URL`.
     pub gateway: &'a [&'a str],
     /// The same for the issuer's.
@@ -42,8 +44,9 @@ impl Network {
     /// Runs each `init`. The services look at each other's keys every second, and have no limit by address to speak of.
     pub fn init(provider: &Provider, plan: &Plan<'_>) -> Self {
         let root = TempDir::new().unwrap();
-        let [relay, gateway, issuer] =
-            ["relay", "gateway", "issuer"].map(|role| Service::new(role, root.path().join(role), plan.tls));
+        let [relay, gateway, issuer] = [("relay", 0), ("gateway", 1), ("issuer", 2)].map(|(role, index)| {
+            Service::new(role, root.path().join(role), plan.tls, plan.hosts.map(|hosts| hosts[index]))
+        });
         let authorities = root.path().join("authorities.pem");
         if plan.tls {
             fs::write(&authorities, [&relay, &gateway, &issuer].map(Service::certify).concat()).unwrap();
@@ -122,7 +125,7 @@ pub struct Service {
 impl Service {
     /// A second one with the same keys and configuration, at another address. It is not started.
     pub fn replica(&self) -> Self {
-        let replica = Self::new(self.role, self.dir.with_added_extension(secret()), self.is_tls);
+        let replica = Self::new(self.role, self.dir.with_added_extension(secret()), self.is_tls, None);
         for file in fs::read_dir(&self.dir).unwrap().map(Result::unwrap) {
             if !file.file_name().to_string_lossy().contains(".db") {
                 fs::copy(file.path(), replica.dir.join(file.file_name())).unwrap();
@@ -134,6 +137,9 @@ impl Service {
 
     /// Its public URL.
     pub fn url(&self) -> String {
+        if !self.address.ip().is_loopback() {
+            return format!("https://{}", self.address.ip());
+        }
         format!("{}://{}", if self.is_tls { "https" } else { "http" }, self.address)
     }
 
@@ -178,6 +184,11 @@ impl Service {
         self.daemon = Some(daemon);
     }
 
+    /// Its process.
+    pub fn pid(&self) -> u32 {
+        self.daemon.as_ref().unwrap().0.id()
+    }
+
     /// Sends it a signal.
     pub fn signal(&self, signal: Signal) {
         self.daemon.as_ref().unwrap().signal(signal);
@@ -205,11 +216,9 @@ impl Service {
         fs::read_to_string(self.dir.with_added_extension("log")).unwrap()
     }
 
-    /// The ports must be known before it starts. A loopback address of its own keeps other tests from taking them.
-    fn new(role: &'static str, dir: PathBuf, is_tls: bool) -> Self {
-        let host = Ipv4Addr::new(127, rand::random_range(1..255), rand::random(), rand::random_range(1..255));
-        let [public, admin] = [(); 2].map(|()| TcpListener::bind((host, 0)).unwrap());
-        let (address, admin) = (public.local_addr().unwrap(), admin.local_addr().unwrap());
+    fn new(role: &'static str, dir: PathBuf, is_tls: bool, host: Option<Ipv4Addr>) -> Self {
+        let [address, admin] =
+            host.map_or_else(free_addresses, |host| [(host, 8443).into(), (Ipv4Addr::LOCALHOST, 9100).into()]);
         fs::create_dir(&dir).unwrap();
         Self { dir, address, provider_key: secret(), role, admin, is_tls, daemon: None }
     }
@@ -230,4 +239,10 @@ impl Service {
         }
         Run::from(command.args(arguments).current_dir(&self.dir).output().unwrap()).with_status(0);
     }
+}
+
+/// Ports must be known before a service starts. A loopback address of its own keeps other tests from taking them.
+pub fn free_addresses() -> [SocketAddr; 2] {
+    let host = Ipv4Addr::new(127, rand::random_range(1..255), rand::random(), rand::random_range(1..255));
+    [(); 2].map(|()| TcpListener::bind((host, 0)).unwrap()).map(|socket| socket.local_addr().unwrap())
 }

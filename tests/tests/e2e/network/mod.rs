@@ -1,8 +1,11 @@
 //! The private path: the three services as real binaries, the courier, and the commands that set them up.
 
+mod blindness;
 mod courier;
+mod crashes;
 mod credit;
 mod gateway;
+mod interop;
 mod joining;
 mod limits;
 mod operators;

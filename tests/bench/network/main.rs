@@ -1,0 +1,24 @@
+//! The three services on loopback, each beside its peer. The load comes from the same machine.
+#![allow(clippy::unwrap_used, reason = "a benchmark that cannot set itself up should stop")]
+
+mod gateway;
+mod issuer;
+mod process;
+mod relay;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+fn main() {
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).unwrap();
+    relay::beside_nginx();
+    issuer::beside_openssl();
+    gateway::requests_per_cpu_second();
+    gateway::time_to_first_byte();
+    gateway::open_streams();
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
