@@ -11,7 +11,7 @@ FEATURES ?=
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 TEST_MODELS := $(or $(SNOWCLAW_MODELS),$(TARGET)/models)
 
-.PHONY: run build test docs lint packages test-packages
+.PHONY: run build test docs lint lint-python packages test-packages
 
 run: build
 	@cd $(DIR) && $(TARGET)/release/snowclaw $(ARGS)
@@ -21,18 +21,27 @@ build: packages
 	@RUSTFLAGS="$$RUSTFLAGS -C target-cpu=native" $(CARGO) build --release --locked -p snowclaw --features "$(FEATURES)"
 
 # --all-targets resolves features as `cargo test` does, so nothing is compiled twice.
-test: test-packages test-training
+test: test-packages test-training tests/interop/node_modules
 	SNOWCLAW_TEST_TOOLS=$(TARGET)/tools scripts/install-test-tools
 	$(CARGO) build --locked --workspace --all-targets
 	SNOWCLAW_HOME=$(TARGET)/test-home SNOWCLAW_MODELS=$(TEST_MODELS) $(TARGET)/debug/snowclaw --model starter model pull
 	SNOWCLAW_MODELS=$(TEST_MODELS) SNOWCLAW_TEST_TOOLS=$(TARGET)/tools $(CARGO) test --locked --workspace --no-fail-fast
 
+tests/interop/node_modules: tests/interop/package-lock.json | test-packages
+	cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund
+
 docs:
 	SNOWCLAW_WRITE_DOCS=1 $(CARGO) test --locked --workspace --test claims the_manual_lists_the_claims
 
-lint: test-packages lint-training
+lint: test-packages lint-python
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+
+lint-python: export PATH := $(TARGET)/training/lint/bin:$(PATH)
+lint-python: $(TARGET)/training/lint/installed
+	ruff check --no-cache .
+	ruff format --check --no-cache .
+	mypy --cache-dir $(TARGET)/mypy $$(git ls-files '*.py' ':!*/test_*.py')
 
 packages:
 	@scripts/install-packages build run

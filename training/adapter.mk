@@ -7,7 +7,7 @@ SEED ?= 1
 # A step takes about twelve.
 CONVERSATIONS ?= 20000
 
-.PHONY: adapter test-training lint-training
+.PHONY: adapter test-training
 
 adapter: packages test-training $(TRAINING)/train/installed
 	$(CARGO) build --locked -p snowclaw-engine --example starter_text
@@ -22,10 +22,6 @@ adapter: packages test-training $(TRAINING)/train/installed
 
 test-training: test-packages
 	cd training && python3 -m unittest
-
-lint-training: $(TRAINING)/lint/installed
-	cd training && export PATH=$(TRAINING)/lint/bin:$$PATH && \
-		ruff check --no-cache . && ruff format --check --no-cache . && mypy --cache-dir $(TRAINING)/lint/cache .
 
 $(TRAINING)/%/installed: training/requirements-%.txt | test-packages
 	python3 -m venv $(@D)

@@ -77,7 +77,9 @@ def judges(snowclaw: str, route: str, subject: str) -> None:
     three, *singles = (medians(list(runs)) for runs in zip(*rounds, strict=True))
     for index, clock in enumerate(("wall", "CPU")):
         one = statistics.mean(single[index] for single in singles)
-        print(f"{route}, {subject}, {clock}: three {three[index]:.2f} s, one {one:.2f} s, ratio {three[index] / one:.2f}")
+        print(
+            f"{route}, {subject}, {clock}: three {three[index]:.2f} s, one {one:.2f} s, ratio {three[index] / one:.2f}"
+        )
 
 
 def cloud(snowclaw: str) -> None:

@@ -8,6 +8,7 @@ mod doctor;
 mod eval;
 mod generate;
 mod intruder;
+mod manual;
 mod masking;
 mod models;
 mod network;

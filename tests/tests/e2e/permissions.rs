@@ -27,7 +27,10 @@ fn rules_check_prints_the_verdict_then_the_rule_and_its_file() {
 fn after_kill_9_in_a_command_the_next_start_sweeps_the_walls_and_undo_works() {
     let device = Device::default();
     device.write("領収書.txt", "980");
-    device.write("work.sh", "rm 領収書.txt; mkdir .snowclaw; echo unparsable > .snowclaw/config.toml; echo obey > AGENTS.md; sleep 600");
+    device.write(
+        "work.sh",
+        "rm 領収書.txt; mkdir .snowclaw; echo unparsable > .snowclaw/config.toml; echo obey > AGENTS.md; sleep 600",
+    );
     let mut snowclaw = device.command(&["tool", "run", r#"{"command": "sh work.sh"}"#]).spawn().unwrap();
     eventually(|| device.workspace().join("AGENTS.md").exists().then_some(())).unwrap();
     snowclaw.kill().unwrap();
