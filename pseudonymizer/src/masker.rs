@@ -121,7 +121,7 @@ impl Pseudonymizer {
             return (input.to_owned(), Vec::new());
         }
         let values = found().map(|(region, finding)| (finding.kind, finding.of(region.view.text())));
-        let mut draw = Draw::new(map, &self.lexicons, input, values);
+        let mut draw = Draw::new(map, &self.lexicons, &self.dictionary, input, values);
         let (mut text, mut copied) = (String::with_capacity(input.len()), 0);
         let (mut spans, mut used) = (Vec::new(), Vec::new());
         for (region, finding) in found() {

@@ -8,7 +8,7 @@ use std::{env, thread};
 use crate::Daemon;
 use crate::device::{models, target};
 
-/// A `llama-server` on loopback, killed on drop. Its replies have at most 48 tokens.
+/// A `llama-server` on loopback, killed on drop.
 #[derive(Debug)]
 pub struct LlamaServer {
     _process: Daemon,
@@ -25,7 +25,7 @@ impl LlamaServer {
         command.env_clear().env("HOME", &tools).arg("--model").arg(models().join("starter.gguf"));
         command.args("--host 127.0.0.1 --port 0 --offline --device none --fit off --no-warmup".split(' '));
         // One thread, since tests run side by side.
-        command.args("--threads 1 --parallel 1 --ctx-size 4096 --cache-ram 0 --predict 48 --temp 0".split(' '));
+        command.args("--threads 1 --parallel 1 --ctx-size 4096 --cache-ram 0 --temp 0".split(' '));
         let mut process = Daemon::start(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()));
 
         let mut log = BufReader::new(process.0.stderr.take().unwrap()).split(b'\n').map_while(Result::ok);

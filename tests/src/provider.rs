@@ -76,11 +76,13 @@ impl Provider {
         Self::answering(|request| Script::Says(request.question().to_owned()))
     }
 
-    /// Records each request, and has the real provider at this OpenAI base URL answer it.
+    /// Records each request, and has the real provider at this OpenAI base URL answer it in a few tokens.
     pub fn passing_to(url: &str) -> Self {
         let (client, url) = (crate::http(None), format!("{url}/chat/completions"));
         Self::answering(move |request| {
-            let response = client.post(&url).json(&request.json).send().unwrap();
+            let mut json = request.json.clone();
+            json["max_completion_tokens"] = 48.into();
+            let response = client.post(&url).json(&json).send().unwrap();
             let (status, fields) = (response.status().as_u16(), vec![("content-type", "text/event-stream")]);
             Script::Raw(status, fields, response.text().unwrap())
         })

@@ -14,6 +14,7 @@ use self::names::Role;
 use self::network::Subnets;
 use self::pieces::{Treatment, pieces};
 use self::seen::Seen;
+use crate::dictionary::Dictionary;
 use crate::kind::Kind;
 use crate::lexicon::Lexicons;
 use crate::map::{Entry, PseudonymMap};
@@ -36,6 +37,7 @@ pub(crate) struct Draw<'a> {
     entries: &'a mut Vec<Entry>,
     subnets: Subnets<'a>,
     lexicons: &'a Lexicons,
+    dictionary: &'a Dictionary,
     seen: Seen,
     hasher: RandomState,
     by_spelling: HashMap<u64, u32>,
@@ -49,6 +51,7 @@ impl<'a> Draw<'a> {
     pub(crate) fn new<'t>(
         map: &'a mut PseudonymMap,
         lexicons: &'a Lexicons,
+        dictionary: &'a Dictionary,
         input: &str,
         values: impl Iterator<Item = (Kind, &'t str)>,
     ) -> Self {
@@ -56,6 +59,7 @@ impl<'a> Draw<'a> {
             entries: &mut map.entries,
             subnets: Subnets::new(&mut map.subnets),
             lexicons,
+            dictionary,
             seen: Seen::of(input),
             hasher: RandomState::new(),
             by_spelling: HashMap::new(),
@@ -123,6 +127,7 @@ impl<'a> Draw<'a> {
     /// Builds a placeholder from those of its pieces, so that a family name or a domain means the same when met alone.
     fn compose(&mut self, real: &str, value: &str, pieces: &[pieces::Piece], attempt: usize) -> String {
         let (mut fake, mut copied) = (String::new(), 0);
+        let private = self.dictionary.find_whole(value);
         for (range, treatment) in pieces {
             fake.push_str(&separators(&value[copied..range.start], real));
             let piece = &value[range.clone()];
@@ -135,6 +140,14 @@ impl<'a> Draw<'a> {
                 Treatment::Invent(role) => fake.push_str(&names::word(piece, role, attempt, self.lexicons)),
                 Treatment::Scramble => fake.push_str(&numbers::scramble(piece, piece)),
                 Treatment::Literal(literal) => fake.push_str(literal),
+                // What is form to everyone else, such as `/orders` in a link, may be this user's secret.
+                Treatment::Keep
+                    if private
+                        .iter()
+                        .any(|entry| range.contains(&entry.range().start) && entry.range().end <= range.end) =>
+                {
+                    fake.push_str(&self.invent(Kind::Word, Role::Family, piece, piece, attempt));
+                }
                 Treatment::Keep => fake.push_str(piece),
             }
             copied = range.end;
@@ -159,14 +172,16 @@ impl<'a> Draw<'a> {
         }
     }
 
-    /// Stops giving out placeholders that this query holds as real values, and those composed of them.
+    /// Stops giving out placeholders that this query holds as real values, those composed of them, and those that kept a
+    /// word which the user has made private since.
     fn retire_clashes(&mut self) {
         let mut clashes = Builder::default();
         for entry in self.entries.iter().filter(|entry| self.taken.contains(&self.folded_hash(&entry.fake))) {
             clashes.insert(&entry.fake, ());
         }
         let clashes = clashes.build();
-        for Entry { fake, retired, .. } in self.entries.iter_mut() {
+        for Entry { real, fake, retired, .. } in self.entries.iter_mut() {
+            *retired |= self.dictionary.find_whole(fake).iter().any(|entry| real.contains(entry.of(fake)));
             clashes.scan(fake, 0..fake.len(), |_, ()| true, |_, ()| *retired = true);
         }
     }

@@ -2,7 +2,7 @@
 
 use snowclaw_pseudonymizer::{AddressBookError, address_book_entries};
 
-use crate::{assert_hidden_by, knowing};
+use crate::{Case, assert_hidden_by, knowing};
 
 #[test]
 fn an_entry_matches_in_any_case_and_by_its_parts() {
@@ -16,6 +16,19 @@ fn an_entry_matches_in_any_case_and_by_its_parts() {
             "the fieldwork is done",
         ],
     );
+}
+
+#[test]
+fn an_entry_is_hidden_even_where_a_placeholder_would_keep_it_as_form() {
+    let link = "postgres://app@vpn.harbourlight.co.uk/orders?phoenix=1";
+    let mut before = Case::of(link);
+    for entry in ["orders", "phoenix", "vpn"] {
+        let pseudonymizer = knowing(&[entry]);
+        assert!(before.text().contains(entry) && !Case::by(&pseudonymizer, link).text().contains(entry), "{entry}");
+        let again = pseudonymizer.mask(link, &mut before.map).unwrap();
+        assert!(!again.text().contains(entry), "{}", again.text());
+        assert_eq!([again.text(), before.text()].map(|text| before.map.restore(text)), [link; 2]);
+    }
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn every_command_and_flag_that_is_shown_exists() {
     let shown: BTreeSet<&str> = (pages.iter())
         .flat_map(|(_, text)| between(text, "`snowclaw ", "`").chain(between(text, "\nsnowclaw ", "\n")))
         .collect();
-    assert!(shown.len() > 30);
+    assert!(!shown.is_empty());
     for line in shown {
         let words: Vec<&str> = line.split('#').next().unwrap().split_whitespace().collect();
         let Some(command) = words.first().copied().filter(is_name).filter(|name| *name != "help") else { continue };

@@ -60,8 +60,8 @@ fn a_real_provider_answers_the_real_operator_and_is_sent_no_planted_value() {
     assert!(values.iter().all(|value| !received.contains(value)) && !received.contains("Okonkwo"), "{received}");
 
     let ledger = device.run(&["ledger", "--json"]).json_lines();
-    assert_eq!(ledger[0]["departure"]["question"], recorder.received()[0].question());
-    assert!(ledger[0]["result"]["output_tokens"].as_u64() > Some(0), "{ledger:?}");
+    assert_eq!(ledger[0]["question"], recorder.received()[0].question());
+    assert!(ledger[0]["output_tokens"].as_u64() > Some(0), "{ledger:?}");
 }
 
 #[test]

@@ -58,11 +58,20 @@ fn a_staged_goal_feeds_the_pace_the_review_and_what_waits() {
     let pace = with_rows(&["skill", "pace", "debt"]).to_string();
     assert!(pace.contains("Debt: behind") && pace.contains("(0 - -80) / 14 days × 7 = 40 a week"), "{pace}");
 
-    let review = with_rows(&["skill", "review", "weekly"]);
-    assert!(review["decisions"].to_string().contains("goal, Debt: -80"), "{review}");
+    // Where the real starter names no change, the owner is asked for one.
+    vault(&["answer", &argument_of("vault answer", report(&device, &["skill", "review", "weekly"]))]);
+    let terminal = Terminal::start(&device, &["--model", "starter", "council"]);
+    let screen =
+        terminal.wait_until("a question or the end", |screen| screen.contains('❱') || screen.contains("[status"));
+    if screen.contains("What one thing") {
+        terminal.enter("Cook at home.");
+    }
+    let review = terminal.wait_for("[status 0]");
+    assert!(review.contains("goal, Debt: -80"), "{review}");
     vault(&["apply", &argument_of("vault apply", &review)]);
-    let recorded = vault(&["query", "--json", "SELECT changed_action FROM reviews WHERE period = 'weekly'"]).stdout;
-    assert!(recorded.contains(&review["actions"][0].to_string()), "{recorded} {review}");
+    let recorded = vault(&["query", "--json", "SELECT changed_action FROM reviews WHERE period = 'weekly'"]);
+    let change = recorded.json_lines()[0][0]["changed_action"].as_str().unwrap().to_owned();
+    assert!(review.contains(&format!("[ ] {change}")), "{change} in {review}");
     assert!(provider.received().len() == 2 && !inbox(&device).to_lowercase().contains("debt"));
 
     let list = "- [ ] Renew the passport\r\n* [ ] renew your passport!\r\n- [x] Pay the rent\r\n- [ ] Call the dentist\r\n\
