@@ -20,12 +20,17 @@ run: build
 build: packages
 	@RUSTFLAGS="$$RUSTFLAGS -C target-cpu=native" $(CARGO) build --release --locked -p snowclaw --features "$(FEATURES)"
 
+# Debian has no llama-server, and no micromamba to fetch it from conda-forge with.
+MICROMAMBA := $(shell command -v micromamba)
+
 # --all-targets resolves features as `cargo test` does, so nothing is compiled twice.
 test: test-packages test-training tests/interop/node_modules
-	SNOWCLAW_TEST_TOOLS=$(TARGET)/tools scripts/install-test-tools
+	$(if $(MICROMAMBA),SNOWCLAW_TEST_TOOLS=$(TARGET)/tools scripts/install-test-tools)
 	$(CARGO) build --locked --workspace --all-targets
 	SNOWCLAW_HOME=$(TARGET)/test-home SNOWCLAW_MODELS=$(TEST_MODELS) $(TARGET)/debug/snowclaw --model starter model pull
-	SNOWCLAW_MODELS=$(TEST_MODELS) SNOWCLAW_TEST_TOOLS=$(TARGET)/tools $(CARGO) test --locked --workspace --no-fail-fast
+	SNOWCLAW_MODELS=$(TEST_MODELS) SNOWCLAW_TEST_TOOLS=$(TARGET)/tools $(CARGO) test --locked --workspace --no-fail-fast \
+		$(if $(MICROMAMBA),,-- --skip real_llama_server)
+	@$(if $(MICROMAMBA),,echo "Two tests against a real llama-server were left out. Put micromamba on the PATH to run them." >&2)
 
 tests/interop/node_modules: tests/interop/package-lock.json | test-packages
 	cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund

@@ -46,7 +46,7 @@ fn with_no_configuration_the_real_operator_asks_the_local_analyst() {
 }
 
 #[test]
-fn a_real_provider_answers_the_real_operator_and_is_sent_no_planted_value() {
+fn a_real_llama_server_answers_the_real_operator_and_is_sent_no_planted_value() {
     let ((device, values), llama) = (planted(), LlamaServer::start());
     let recorder = Provider::passing_to(llama.url());
     let _solo = Solo::start(&device, &recorder);

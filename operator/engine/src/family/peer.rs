@@ -14,7 +14,7 @@ use crate::template::{Template, message};
 use crate::testing::{Noise, all_templates, turn};
 
 #[test]
-fn prompts_are_byte_for_byte_those_of_llama_server_and_show_every_parameter() {
+fn prompts_are_byte_for_byte_those_of_a_real_llama_server_and_show_every_parameter() {
     let tools = env::var_os("SNOWCLAW_TEST_TOOLS").expect("run `make test`, or set SNOWCLAW_TEST_TOOLS");
     let server = Path::new(&tools).join("llama/bin/llama-server");
     let mut different = Vec::new();
