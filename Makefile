@@ -11,7 +11,7 @@ FEATURES ?=
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 TEST_MODELS := $(or $(SNOWCLAW_MODELS),$(TARGET)/models)
 
-.PHONY: run build test docs lint lint-python packages test-packages
+.PHONY: run build test docs lint lint-python packages test-packages benchmarks
 
 run: build
 	@cd $(DIR) && $(TARGET)/release/snowclaw $(ARGS)
@@ -53,6 +53,13 @@ packages:
 
 test-packages:
 	@scripts/install-packages build run test
+
+# One build serves every benchmark.
+BENCH_BUILD := RUSTFLAGS="$$RUSTFLAGS -C target-cpu=native" $(CARGO) build --release --locked --workspace --bins --examples
+
+benchmarks: test-packages
+	@$(BENCH_BUILD)
+	SNOWCLAW_HOME=$(TARGET)/test-home SNOWCLAW_MODELS=$(TEST_MODELS) $(TARGET)/release/snowclaw --model starter model pull
 
 include dist.mk training/adapter.mk
 -include tests/bench/*.mk

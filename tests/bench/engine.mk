@@ -1,16 +1,13 @@
 .PHONY: bench-engine check-templates
 
 ENGINE_BENCH := $(TARGET)/bench/engine
-ENGINE_BUILD := RUSTFLAGS="$$RUSTFLAGS -C target-cpu=native" $(CARGO) build --release --locked \
-	-p snowclaw -p snowclaw-engine --bins --example bench_engine
 
 # The engine against llama.cpp's own llama-bench. SNOWCLAW_THREADS sets the threads of both.
-bench-engine:
-	@scripts/install-packages build run engine
+bench-engine: benchmarks
+	@scripts/install-packages engine memory
 	tests/bench/engine/fetch $(ENGINE_BENCH)
-	$(ENGINE_BUILD) --message-format json-render-diagnostics >$(ENGINE_BENCH)/build.json
+	$(BENCH_BUILD) --message-format json-render-diagnostics >$(ENGINE_BENCH)/build.json
 	tests/bench/engine/build-peer $(ENGINE_BENCH)
-	SNOWCLAW_HOME=$(TARGET)/test-home SNOWCLAW_MODELS=$(TEST_MODELS) $(TARGET)/release/snowclaw --model starter model pull
 	$(TARGET)/release/examples/bench_engine $(TARGET)/release/snowclaw $(TEST_MODELS) $(ENGINE_BENCH)
 
 # The engine's tests again, with real models' chat templates beside our own imitations of them.

@@ -32,7 +32,7 @@ impl Asker for Nobody {
 }
 
 fn main() {
-    let arguments: Vec<_> = env::args_os().skip(1).filter(|argument| argument != "--bench").collect();
+    let arguments: Vec<_> = env::args_os().skip(1).collect();
     if arguments.first().is_some_and(|first| first == LAST_STAGE) {
         let Err(error) = process::last_stage(&arguments[1..]);
         panic!("{error}");

@@ -4,7 +4,8 @@ PRESIDIO ?= $(TARGET)/tools/presidio
 PII ?= ../shared/data/pii
 
 # Leak rates, speed and memory, beside Presidio. $(PII) holds score.py and the two public sets.
-bench-pseudonymizer: build $(PRESIDIO)/installed
+bench-pseudonymizer: benchmarks $(PRESIDIO)/installed
+	@scripts/install-packages memory
 	SNOWCLAW_MODELS=$(TEST_MODELS) $(PRESIDIO)/bin/python tests/bench/pseudonymizer/measure.py \
 		$(TARGET)/release/snowclaw $(PII)
 

@@ -1,6 +1,6 @@
 //! The starter with and without its adapter: first calls, and whole tasks with a scripted analyst.
 //!
-//! Usage: `starter_tasks STARTER.gguf`. Without the adapter, it is spoken to as any model with no tool syntax is.
+//! Usage: `bench_starter STARTER.gguf`. Without the adapter, it is spoken to as any model with no tool syntax is.
 
 use std::error::Error;
 use std::sync::atomic::AtomicBool;
