@@ -15,9 +15,14 @@ pub struct Terminal<'a> {
 impl<'a> Terminal<'a> {
     /// Starts `snowclaw` with these arguments. When it ends, the screen stays and says `[status N]`.
     pub fn start(device: &'a Device, arguments: &[&str]) -> Self {
+        Self::start_after(device, "", arguments)
+    }
+
+    /// As [`Self::start`], with `prefix` before the command on the shell's line.
+    pub fn start_after(device: &'a Device, prefix: &str, arguments: &[&str]) -> Self {
         let terminal = Self { device, folder: TempDir::new().unwrap() };
         let snowclaw = binary("snowclaw");
-        let script = r#"trap : INT; "$@"; echo "[status $?]"; read -r _"#;
+        let script = &format!(r#"trap : INT; {prefix} "$@"; echo "[status $?]"; read -r _"#);
         let session =
             ["new-session", "-d", "-x", "100", "-y", "200", "sh", "-c", script, "sh", snowclaw.to_str().unwrap()];
         terminal.tmux(&[&session, arguments].concat());

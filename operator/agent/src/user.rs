@@ -72,7 +72,7 @@ pub enum Notice {
         .0.display()
     )]
     Hidden(PathBuf),
-    #[error("what this local-only conversation wrote stays local-only ({0} paths; see `snowclaw labels`)")]
+    #[error("what this local-only conversation wrote stays local-only (paths: {0}; see `snowclaw labels`)")]
     FilesLabelled(usize),
     #[error("{0}")]
     LeftOut(LeftOut),

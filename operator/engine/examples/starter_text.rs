@@ -7,10 +7,10 @@ use std::error::Error;
 use std::io::{self, BufWriter, Write};
 
 use serde::Deserialize;
-use snowclaw_engine::{Call, Colleague, Outcome, Preview, Source, Step, Transcript, Turn};
+use snowclaw_engine::{Call, Colleague, Outcome, Source, Step, Transcript, Turn};
 
 #[expect(dead_code, reason = "training text is written and never parsed")]
-#[path = "../src/family/starter.rs"]
+#[path = "../src/family/starter/mod.rs"]
 mod starter;
 
 #[derive(Deserialize)]

@@ -1,6 +1,6 @@
 //! Streamed questions as the courier sends them, over TLS, with a scripted provider that answers at once.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
@@ -53,6 +53,14 @@ pub(crate) fn time_to_first_byte() {
     let (direct, private) = tokens(&client, BATCH).iter().map(|token| (direct(), ask(&client, token))).unzip();
     let (direct, private) = (median(direct), median(private));
     println!("first byte: {private:.2} ms, sealing included; direct {direct:.2} ms; {:.2} ms added", private - direct);
+
+    let after_hanging_up = |pair: &[Token]| {
+        drop(post(&client, &client.profile.relay.to_string(), &seal(&client, &pair[0])));
+        thread::sleep(Duration::from_millis(20));
+        ask(&client, &pair[1])
+    };
+    let cold = median(client.tokens(100).chunks(2).map(after_hanging_up).collect());
+    println!("first byte, with a TLS handshake on both hops: {cold:.2} ms");
 }
 
 pub(crate) fn open_streams() {
@@ -125,6 +133,6 @@ fn first_byte(send: impl FnOnce() -> Response) -> f64 {
     let mut response = send();
     response.read_exact(&mut [0]).unwrap();
     let elapsed = start.elapsed();
-    response.bytes().unwrap();
+    io::copy(&mut response, &mut io::sink()).unwrap();
     elapsed.as_secs_f64() * 1e3
 }

@@ -18,4 +18,5 @@ mod private_path;
 mod repl;
 mod roles;
 mod sandbox;
+mod stored;
 mod vault;

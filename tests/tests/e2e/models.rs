@@ -9,7 +9,7 @@ use std::process::Command;
 use std::thread;
 
 use serde_json::json;
-use snowclaw_tests::{Device, Run, binary, models};
+use snowclaw_tests::{Device, Run, Terminal, binary, models};
 
 /// The address of a hub that answers every request alike.
 fn hub(status: &'static str, body: String) -> String {
@@ -56,6 +56,18 @@ fn put_starter_at(path: &Path) {
 fn operator(device: &Device, flags: &[&str]) -> String {
     let list = run(device, &[flags, &["model", "list"]].concat()).with_status(0).stdout;
     list.lines().find(|line| line.contains("(operator")).unwrap().split(' ').next().unwrap().to_owned()
+}
+
+#[test]
+fn a_download_reports_on_a_terminal_that_cannot_be_opened_again_as_after_su() {
+    let (device, hub) = (Device::default(), hub("403 Forbidden", String::new()));
+    // In a user namespace, even root is held to the terminal's mode.
+    let prefix = format!(
+        "chmod 0 $(tty); HF_ENDPOINT={hub} SNOWCLAW_MODELS={} unshare --map-current-user",
+        own_models(&device).display()
+    );
+    let screen = Terminal::start_after(&device, &prefix, &["model", "pull", "gemma-4-e2b"]).wait_for("[status 1]");
+    assert!(screen.contains("the model hub refused"), "{screen}");
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! `snowclaw setup`: saves a provider and its key, after which solo mode starts by itself.
 
-use std::io::{self, IsTerminal};
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use clap::builder::NonEmptyStringValueParser;
 use secrecy::SecretString;
@@ -14,11 +16,19 @@ use unicode_normalization::UnicodeNormalization;
 use crate::failure::Refused;
 use crate::network::provider::{self, Provider};
 use crate::network::{self, solo::Solo};
-use crate::roles::Launch;
+use crate::roles::{Launch, private_folder};
 use crate::terminal;
 
 /// How often a question is put before a wrong answer ends the command.
 const TRIES: usize = 3;
+
+const FIRST_CONFIG: &str = r#"[routing]
+# The analyst that a question goes to unless you choose the other: "local" or "cloud".
+# default = "cloud"
+
+# Paths whose content never goes to the cloud.
+# local_only = ["health/**"]
+"#;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -42,6 +52,7 @@ pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
     let solo = Solo::start_quietly(launch, provider.clone())?;
     provider::save(launch, &provider)?;
     network::refill(network::brief(launch, &solo.briefing())?, Refill::IfLow)?;
+    start_config(launch.home.config_file())?;
 
     let ProviderConfig { model, url, .. } = provider.config;
     terminal::result(format_args!("Cloud questions will go to {model} at {url}. Solo mode now starts by itself."))?;
@@ -51,6 +62,18 @@ pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
         launch.home.config_file().display()
     ));
     Ok(())
+}
+
+/// Gives the user a file to edit, unless they have one.
+fn start_config(file: &Path) -> Result<()> {
+    let write = || {
+        file.parent().map_or(Ok(()), private_folder)?;
+        File::create_new(file)?.write_all(FIRST_CONFIG.as_bytes())
+    };
+    match write() {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        written => written.with_context(|| format!("cannot write to {}", file.display())),
+    }
 }
 
 fn choose(args: Args) -> Result<ProviderConfig> {

@@ -9,6 +9,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::thread::JoinHandle;
 use std::{env, thread};
 
 use anyhow::{Result, bail};
@@ -44,8 +45,9 @@ pub(crate) struct Running {
     pub(super) process: Process,
 }
 
+/// A role's process and, where its notices come through a pipe, the thread that passes them on.
 #[derive(Debug)]
-pub(super) struct Process(pub(super) Child);
+pub(super) struct Process(pub(super) Child, Option<JoinHandle<io::Result<u64>>>);
 
 impl Launch {
     pub(super) fn new(globals: Globals) -> Result<Self> {
@@ -128,7 +130,10 @@ impl Launch {
         } else {
             command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(write_only_stderr());
         }
-        let process = Process(process::spawn(command, standing, inherit, &[theirs.as_fd()])?);
+        let mut process = Process(process::spawn(command, standing, inherit, &[theirs.as_fd()])?, None);
+        if let Some(mut notices) = process.0.stderr.take() {
+            process.1 = Some(thread::Builder::new().spawn(move || io::copy(&mut notices, &mut io::stderr()))?);
+        }
         drop(theirs);
         let report =
             process::receive(&line).map_err(|_| Closed::Failed(format!("the {} did not start", role.name())))?;
@@ -152,6 +157,7 @@ impl Drop for Process {
     fn drop(&mut self) {
         let _ = self.0.kill();
         let _ = self.0.wait();
+        let _ = self.1.take().map(JoinHandle::join);
     }
 }
 
@@ -166,5 +172,6 @@ fn write_only_stderr() -> Stdio {
         return Stdio::inherit();
     }
     let reopened = open("/proc/self/fd/2", OFlags::WRONLY | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty());
-    reopened.map_or_else(|_| Stdio::null(), Stdio::from)
+    // After `su`, the terminal is another user's and cannot be opened again.
+    reopened.map_or_else(|_| Stdio::piped(), Stdio::from)
 }

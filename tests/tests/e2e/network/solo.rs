@@ -79,6 +79,18 @@ fn a_provider_that_cannot_work_is_refused_before_anything_starts() {
 }
 
 #[test]
+fn setup_leaves_a_configuration_to_edit_and_keeps_one_that_is_there() {
+    let (device, provider) = (Device::default(), Provider::saying(ANSWER));
+    let file = device.home().join("config.toml");
+    set_up(&device, &provider, &secret());
+    let edited = fs::read_to_string(&file).unwrap().replace("# default", "default");
+    device.configure(&edited);
+    set_up(&device, &provider, &secret());
+    assert_eq!(fs::read_to_string(&file).unwrap(), edited);
+    assert!(device.run(&["--model", "starter", "ask", "--yes", "Why?"]).stdout.contains(ANSWER));
+}
+
+#[test]
 fn after_setup_solo_mode_starts_by_itself_with_a_key_that_is_not_plain_on_disk() {
     let (device, provider, key) = (Device::default(), Provider::saying(ANSWER), secret());
     let terminal = Terminal::start(&device, &["setup"]);

@@ -1,5 +1,5 @@
 use super::*;
-use crate::Handle;
+use crate::{Handle, Preview};
 
 const REQUEST: &str = "Run the tests and explain what fails";
 

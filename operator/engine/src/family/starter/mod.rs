@@ -36,9 +36,12 @@
 //! | `answer TEXT` | |
 //! | `delegate NAME`, `hire`, `report` | The orchestrator's, after [`render_council`]. |
 
+mod suspects;
+
 use std::borrow::Cow;
 
-use crate::{Call, Colleague, Outcome, Preview, Source, Step, Transcript, Turn};
+use self::suspects::suspects;
+use crate::{Call, Colleague, Outcome, Source, Step, Transcript, Turn};
 
 /// The control token that opens a message.
 pub(crate) const START: &str = "<|im_start|>";
@@ -193,7 +196,7 @@ fn describe(step: &Step, paths: &[String]) -> Option<String> {
         (_, Outcome::Output { handle, .. }) => format!("ok {handle}"),
         (_, Outcome::Ran { handle, status: 0, .. }) => format!("ok {handle}"),
         (_, Outcome::Ran { handle, status, preview }) => {
-            with_names(format!("exit {status} {handle}"), mentioned_files(preview, paths))
+            with_names(format!("exit {status} {handle}"), suspects(&preview.text, paths))
         }
         (_, Outcome::Changed { .. }) => "changed".to_owned(),
         (_, Outcome::Receipt { handle, patches: 1.., .. }) => format!("patch {handle}"),
@@ -222,15 +225,6 @@ fn with_names<'a>(head: String, names: impl Iterator<Item = &'a str>) -> String 
 fn matched_file(line: &str) -> Option<&str> {
     let (path, rest) = line.split_once(':')?;
     rest.starts_with(|c: char| c.is_ascii_digit()).then_some(path)
-}
-
-/// The workspace's files that a command's output names, as in `src/lib.rs:3` or `File "/home/me/app/main.py"`.
-fn mentioned_files<'a>(output: &'a Preview, paths: &'a [String]) -> impl Iterator<Item = &'a str> {
-    let words = output.text.split(|c: char| c.is_whitespace() || "\"'`:,()[]".contains(c));
-    words.filter(|word| word.contains('.')).filter_map(|word| {
-        let suffixes = word.match_indices('/').filter_map(|(slash, _)| word.get(slash + 1..));
-        [word].into_iter().chain(suffixes).find(|path| !path.ends_with('/') && exists(path, paths))
-    })
 }
 
 fn exists(path: &str, sorted: &[String]) -> bool {
