@@ -1,5 +1,6 @@
 //! Reads the entries for a dictionary from what address books export.
 
+use crate::detect::among;
 use crate::detect::labels::{Field, field_of};
 
 /// Why a file gave no entries.
@@ -72,7 +73,10 @@ fn header(text: &str) -> Option<Header> {
 /// Google's export has `Phone 1 - Value` beside `Phone 1 - Type`, and Outlook's has `Home Street`.
 fn column(title: &str) -> Option<Field> {
     let title = title.trim().trim_matches('"');
-    let title = title.strip_suffix(" - Value").or(title.strip_suffix(" - Formatted")).unwrap_or(title);
+    let title = match title.rsplit_once([' ', '_', '-']) {
+        Some((start, end)) if among(end, "value formatted") => start.trim_end_matches([' ', '_', '-']),
+        _ => title,
+    };
     match field_of(title)? {
         Field::Birth | Field::Secret | Field::Locality => None,
         Field::Name if field_of(title.rsplit_once([' ', '_']).map_or("", |(start, _)| start)) == Some(Field::Org) => {

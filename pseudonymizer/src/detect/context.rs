@@ -11,11 +11,11 @@ const RELATIONS: &str = "wife husband son daughter brother sister friend boyfrie
     boss manager colleague coworker neighbour neighbor roommate landlord tenant client patient kid buddy mate ex fiance fiancee \
     sis bro bestie baby boy girl man mom dad mum niece teacher hubby";
 const GREETINGS: &str = "hi hey hello dear thanks thx ty cheers morning bye congrats sorry welcome yo cc attn rip \
-    bday birthday ily poor omg lol";
+    bday birthday ily poor omg lol night goodnight gn luck";
 const SIGN_OFFS: &str = "regards sincerely cheers thanks best yours faithfully warmly love wishes you";
 /// These take a person as their object.
 const BEFORE_PERSON: &str = "ask asked tell told call called text texted email emailed met meet ping pinged thank invite invited \
-    remind married dating saw with from by cc dm messaged miss love hate blame txt texting calling seeing naming give gave \
+    remind married dating saw with w from by cc dm messaged miss love hate blame txt texting calling seeing naming give gave \
     sent bring brought follow like visit visiting vote";
 /// These take a person as their subject.
 const AFTER_PERSON: &str = "said says told tells asked asks wrote writes thinks thought wants wanted called texted replied knows \
@@ -73,13 +73,16 @@ pub(super) fn introduces_person(tokens: Tokens<'_>, index: usize) -> bool {
 pub(super) fn is_cued(tokens: Tokens<'_>, index: usize) -> bool {
     let (previous, next) = (tokens.previous(index), tokens.next(index));
     let is_alone = next.is_empty() || tokens.at(index + 1).word.any(Word::FUNCTION) && !among(next, DETERMINERS);
-    let is_paired = among(next, "and n") && among(tokens.next(index + 1), "i me")
+    let is_paired = among(next, "and n") && among(tokens.next(index + 1), "i me his her")
         || among(previous, "and n") && among(tokens.previous(index - 1), "me");
     let is_object = comes_after(tokens, index, GREETINGS)
         || comes_after(tokens, index, RELATIONS)
-        || among(previous, BEFORE_PERSON);
+        || among(previous, BEFORE_PERSON)
+        || previous == "to" && among(tokens.previous(index - 1), "shoutout thanks talk talked talking spoke married");
+    let is_addressed = tokens.gap(index + 1).trim() == "," && among(tokens.word(index + 1), "u you ur your");
     !after_determiner(tokens, index)
         && (is_object && is_alone
+            || is_addressed
             || is_paired
             || among(next, AFTER_PERSON)
             || is_owner(tokens, index)
@@ -132,7 +135,9 @@ fn uncapitalised_name(tokens: Tokens<'_>, index: usize) -> bool {
     if word.any(Word::FUNCTION) {
         let acts = among(next, AFTER_PERSON) && next.ends_with(['s', 'd']);
         let is_greeted = comes_after(tokens, index, GREETINGS) && next.is_empty();
-        return word.any(Word::ALSO_GIVEN) && (acts || is_greeted || speaks(tokens, index));
+        // No auxiliary follows a preposition.
+        let is_object = among(previous, "from with for about");
+        return word.any(Word::ALSO_GIVEN) && (acts || is_greeted || is_object || speaks(tokens, index));
     }
     // A noun needs an article, and a verb an object: "the big jack", "to rob a bank".
     let has_article =
@@ -154,8 +159,25 @@ fn uncapitalised_name(tokens: Tokens<'_>, index: usize) -> bool {
         && !among(previous, "in on of at by into to be is are was so too very");
     is_bare
         || is_unattached
+        || !is_verb && is_bare_subject(tokens, index)
         || word.any(Word::ALSO_GIVEN) && is_cued(tokens, index)
         || is_family && (among(next, AFTER_PERSON) || is_owner(tokens, index))
+}
+
+/// "musk ruined it", "is summer still coming": a thing would have an article, and a person needs none.
+fn is_bare_subject(tokens: Tokens<'_>, index: usize) -> bool {
+    let (token, previous, next) = (tokens.at(index), tokens.previous(index), tokens.next(index));
+    let is_name = token.word.any(Word::ALSO_GIVEN)
+        || !token.word.any(Word::EVERYDAY)
+            && (token.word.any(Word::ALSO_FAMILY) || token.word.any(Word::NAME) && token.word.any(Word::PERSON));
+    let opens_clause = previous.is_empty()
+        || previous.ends_with("ly")
+        || among(
+            previous,
+            "and but so when if because cuz that think thought believe bet guess heard said is does did why how",
+        );
+    let acts = next.ends_with("ed") || among(next, "is was has will should would can just still never always really");
+    is_name && opens_clause && acts && !token.technical && !token.word.any(Word::VOCABULARY)
 }
 
 fn capitalised_name(tokens: Tokens<'_>, index: usize) -> bool {

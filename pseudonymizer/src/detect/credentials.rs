@@ -235,8 +235,11 @@ fn stated_in_english<'t>(scan: &Scan<'_>, label: &str, rest: &'t str) -> Option<
     let is_password = label.starts_with("passw") || label.starts_with("passc") || among(&label, "pw requirepass");
     let is_phrase = label.ends_with("phrase");
     let is_number = label.starts_with("pin") || label.ends_with(" code") || among(&label, "otp cvv cvc passcode");
-    let rest = rest.strip_prefix("'s").unwrap_or(rest);
-    let (mut linked, mut adjacent, mut in_clause) = (false, true, false);
+    // "Forgot the password? It's …"
+    let resumed = rest.strip_prefix(['?', ',', '.', '!']).unwrap_or(rest);
+    let resumed = [" its", " it's", " it is", " Its", " It's", " It is"].iter().find_map(|it| resumed.strip_prefix(it));
+    let rest = resumed.or(rest.strip_prefix("'s")).unwrap_or(rest);
+    let (mut linked, mut adjacent, mut in_clause) = (resumed.is_some(), resumed.is_none(), false);
     for word in rest.strip_prefix(' ')?.split(' ').filter(|word| !word.is_empty()).take(9) {
         let from_here = &rest[range_of(rest, word).start..];
         let bare = leading(word, |c| !is_japanese(c) && c != '"').trim_end_matches(['.', ',', ';', ')', '?', ':']);

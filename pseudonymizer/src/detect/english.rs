@@ -115,7 +115,10 @@ fn by_itself(tokens: Tokens<'_>, index: usize) -> Option<Kind> {
             Shape::Lower => letters <= 4 && (!is_listed && (token.technical || !is_prose) || in_code && !is_name),
             _ => in_code && (letters <= 2 || letters <= 4 && !is_name && !token.word.any(Word::PERSON)),
         };
-    let is_abbreviation = is_abbreviation && (in_code || token.technical || !context::is_cued(tokens, index));
+    // Few abbreviations have a J, and many people go by initials that do.
+    let is_initials = token.shape == Shape::Upper && letters == 2 && word.contains('J') && is_prose;
+    let is_abbreviation =
+        is_abbreviation && (in_code || token.technical || !is_initials && !context::is_cued(tokens, index));
     let is_function = after.starts_with('(') && !is_listed;
     let is_symbol = letters <= 2 && word.contains(|c| ('α'..='ω').contains(&c));
     let is_safe = is_abbreviation || is_trade_name || is_function || is_symbol || context::is_eponym(tokens, index);

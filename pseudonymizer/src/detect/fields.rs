@@ -148,6 +148,7 @@ fn assignment(scan: &mut Scan<'_>, at: usize) {
         };
     match field {
         Field::Secret if is_generated => scan.field(field, value, Syntax::Delimited),
+        Field::Host if begins_line && among(name, "ssid") => scan.host(value.trim()),
         _ if in_query => scan.field(field, leading(value, |c| !"& '".contains(c)), Syntax::Delimited),
         _ if in_list && is_setting => scan.field(field, leading(value, |c| c != ';' && c != '\''), Syntax::Delimited),
         Field::Secret

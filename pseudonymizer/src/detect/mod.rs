@@ -11,6 +11,7 @@ mod fields;
 pub(crate) mod japanese;
 mod judge;
 pub(crate) mod labels;
+mod machines;
 mod network;
 pub(crate) mod numbers;
 mod tables;
@@ -107,7 +108,8 @@ pub(crate) fn run(
     credentials::find_in_context(&mut scan);
     fields::find(&mut scan);
     tables::find(&mut scan);
-    network::find_hosts_and_users(&mut scan);
+    network::find_dotted_hosts(&mut scan);
+    machines::find(&mut scan);
     codes::find(&mut scan);
     if has_japanese {
         address_ja::find(&mut scan);

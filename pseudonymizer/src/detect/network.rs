@@ -1,4 +1,4 @@
-//! Links, mail addresses, network addresses, hosts, and the names of accounts.
+//! What its form shows to be a link, a mail address, a network address or a host.
 
 use std::net::Ipv6Addr;
 use std::ops::Range;
@@ -9,7 +9,6 @@ use super::url::{self, UrlParts};
 use super::values::Syntax;
 use super::{Scan, among, leading, line_after, line_before, pattern, range_of, trailing};
 use crate::kind::Kind;
-use crate::lexicon::Word;
 use crate::script::{Case, is_japanese, is_letter_or_digit};
 
 pattern!(LINK = r"(?:\bjdbc:)?\b[A-Za-z][A-Za-z0-9+]{1,24}://[!#-&(-;=?-\[\]-_a-~\u{A0}-\u{2FF}]+");
@@ -20,20 +19,6 @@ pattern!(IPV4 = r"\d{1,3}(?:(?:\.|\[\.\])\d{1,3}){3,}");
 pattern!(IPV6 = r"[0-9A-Fa-f]{0,4}(?::[0-9A-Fa-f]{0,4}){2,8}(?:\.\d{1,3}){0,3}");
 pattern!(MAC = r"\b(?:[0-9A-Fa-f]{2}(?:[:-][0-9A-Fa-f]{2}){5,}|[0-9a-f]{4}\.[0-9a-f]{4}\.[0-9a-f]{4})\b");
 pattern!(DOTTED = r"[A-Za-z0-9][A-Za-z0-9-]*(?:\.[A-Za-z0-9][A-Za-z0-9-]*)+");
-pattern!(MACHINE = r"\b[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*\b");
-pattern!(HOME = r"(?:/home/|/[Uu]sers/|\\Users\\|/var/mail/|/run/media/|/~|\b[A-Z][A-Z0-9]{2,14}\\|/u/|\bu/)");
-pattern!(SYSLOG = r"(?m)^(?:<\d+>\d? ?)?(?:[A-Z][a-z]{2} +\d+ \d\d:\d\d:\d\d|\d{4}-\d\d-\d\dT[0-9:.+Z-]+) "
-    r"[A-Za-z][A-Za-z0-9._-]* [A-Za-z][A-Za-z0-9_./()-]*(?:\[\d+\])?:");
-pattern!(ACCOUNT_AFTER = r"(?i-u)\b(?:user(?:name)?|(?:password|publickey|keyboard-interactive/pam) for|logged in as|login(?: as| for)?"
-    r"|chown(?: -R)?|su -|sudo: *|useradd|adduser|role|(?:insta(?:gram)?|ig|snap|discord|handle|username)(?: is| its| it's)?) ['\x22]?| -[uU] ['\x22]?");
-pattern!(HOST_AFTER = r"(?i-u)\b(?:ssh|ping|mosh|telnet|nslookup|traceroute|host(?:name)?(?: is)?|connect(?:ing|ed|ion)? to"
-    r"|server|node|machine|ssid(?: is)?|wi-?fi(?: name| network)? is) ['\x22]?|(?-i: -h) ['\x22]?");
-pattern!(LISTING = r"(?m)^[-dl][-rwxsStT]{9}[@+.]? +\d+ +([A-Za-z][A-Za-z0-9._-]*) +([A-Za-z][A-Za-z0-9._-]*) ");
-pattern!(WITH_PORT = r"\b([a-z][a-z0-9]*(?:-[a-z0-9]+)+):(?:\d{4,5}|22|80|443)\b");
-pattern!(NICK = r"(?m)(?:^|:\d\d\]? )<[@+ ]?([A-Za-z0-9_|`^-]{2,24})> ");
-pattern!(SHARE = r#"(?m)(?:^|[ "'=])\\{1,2}([A-Za-z][A-Za-z0-9-]{2,30})\\[A-Za-z]"#);
-pattern!(NOTE = r"\b(?:TODO|FIXME|XXX|NOTE)\(");
-pattern!(ACCESS_LOG = r" - [A-Za-z][A-Za-z0-9._-]* \[\d");
 
 /// Endings that are mostly a file's or a field's, although someone sells domains under them.
 const NOT_SUFFIXES: &str = "py rs sh md pl pm so cc go ps ml mk am in ac tf zip mov java map name id is as at to do no it be by \
@@ -129,7 +114,13 @@ fn at_sign(scan: &mut Scan<'_>, at: usize) {
     let place = place.split("..").next().unwrap_or(place).trim_end_matches(|c| !is_letter_or_digit(c));
     let place_range = range_of(text, place);
     let suffix = place.rsplit('.').next().unwrap_or(place);
-    if place.is_empty()
+    if place.is_empty() && owner.is_empty() {
+        // Some programs put a space after the sign. Prose does too: "lunch @ noon".
+        let handle = leading(line_after(text, at + 1, 40).trim_start(), |c| is_letter_or_digit(c) || c == '_');
+        if handle.starts_with(char::is_alphabetic) && handle.contains(|c: char| c == '_' || c.is_ascii_digit()) {
+            scan.user(handle);
+        }
+    } else if place.is_empty()
         || !place.contains(char::is_alphabetic) && !url::is_generic_user(owner) && place.split('.').count() != 4
     {
         // A package's version, or a price.
@@ -217,107 +208,10 @@ fn ipv6(scan: &mut Scan<'_>, found: &str) {
     }
 }
 
-pub(super) fn find_hosts_and_users(scan: &mut Scan<'_>) {
-    let text = scan.text;
-    for found in DOTTED.find_iter(text) {
+pub(super) fn find_dotted_hosts(scan: &mut Scan<'_>) {
+    for found in DOTTED.find_iter(scan.text) {
         dotted(scan, found.as_str());
     }
-    let word_at = |at| {
-        let word = leading(line_after(text, at, 64), |c| is_letter_or_digit(c) || "._-".contains(c));
-        word.trim_end_matches(['.', '-'])
-    };
-    for found in HOME.find_iter(text) {
-        let rest = line_after(text, found.end(), 64);
-        // A Windows profile may have a space or be in Japanese.
-        let folder = leading(rest, |c| c.is_alphanumeric() || " ._-".contains(c));
-        let is_whole = rest[folder.len()..].starts_with(['\\', '/']) && folder.split(' ').count() <= 2;
-        let is_route = found.as_str() == "/users/" && !scan.is_name_word(word_at(found.end()));
-        if !(is_route && scan.is_ordinary_identifier(word_at(found.end()))) {
-            scan.user(if is_whole { folder } else { word_at(found.end()) });
-        }
-    }
-    for found in ACCESS_LOG.find_iter(text) {
-        scan.user(word_at(found.start() + 3));
-    }
-    for owners in LISTING.captures_iter(text) {
-        owners.iter().skip(1).flatten().for_each(|owner| scan.user(owner.as_str()));
-    }
-    for found in WITH_PORT.captures_iter(text).chain(SHARE.captures_iter(text)).filter_map(|groups| groups.get(1)) {
-        if !scan.is_vocabulary(found.as_str()) && !text[..found.start()].ends_with(['.', '/', '_']) {
-            scan.host(found.as_str());
-        }
-    }
-    for found in NICK.captures_iter(text).filter_map(|groups| groups.get(1)) {
-        if !scan.is_ordinary_identifier(found.as_str()) || scan.is_name_word(found.as_str()) {
-            scan.user(found.as_str());
-        }
-    }
-    for found in NOTE.find_iter(text) {
-        scan.user(word_at(found.end()));
-    }
-    for found in SYSLOG.find_iter(text) {
-        let host = found.as_str().rsplit(' ').nth(1).unwrap_or(&text[..0]);
-        if !among(host, "info warn warning error debug trace fatal notice stdout stderr") {
-            scan.host(host);
-        }
-    }
-    for found in ACCOUNT_AFTER.find_iter(text) {
-        let word = word_at(found.end());
-        let is_quoted = found.as_str().ends_with(['\'', '"']);
-        let end = found.end() + word.len();
-        let word = if is_quoted && text[end..].starts_with('\\') {
-            &text[found.end()..end + 1 + word_at(end + 1).len()]
-        } else {
-            word
-        };
-        if word.contains(char::is_alphabetic)
-            && (is_quoted
-                || found.as_str() == " -U " && line_before(text, found.start(), 200).contains("sql")
-                || !scan.is_ordinary_identifier(word)
-                || scan.is_name_word(word)
-                || word.contains('_') && found.as_str().contains("for"))
-        {
-            scan.user(word);
-        }
-    }
-    for found in HOST_AFTER.find_iter(text) {
-        let word = word_at(found.end());
-        let is_command = among(found.as_str().trim(), "ssh mosh")
-            && !scan.lexicons.word(word).any(Word::COMMON | Word::FUNCTION | Word::VOCABULARY);
-        let is_numbered = word.starts_with(char::is_alphabetic) && word.contains(|c: char| c.is_ascii_digit());
-        let is_named = found.as_str().ends_with(['\'', '"'])
-            || word.contains(['-', '_']) && word.split(['-', '_']).any(|part| among(part, MACHINE_WORDS))
-            || found.as_str().contains("fi") && sub_words(word).count() > 1;
-        if word.len() > 3 && (is_command || is_numbered || is_named) && !word.contains('.') && !scan.is_vocabulary(word)
-        {
-            scan.host(word);
-        }
-    }
-    for found in MACHINE.find_iter(text).filter(|found| is_machine_name(found.as_str())) {
-        if !scan.is_vocabulary(found.as_str()) {
-            scan.host(found.as_str());
-        }
-    }
-}
-
-const MACHINE_WORDS: &str = "prod prd stg staging dev qa uat db web app api srv svr server node host worker build ci vm gw fw lb \
-    nas dc pc ws desktop laptop macbook mbp bastion proxy cache mail master replica primary edge ip runner backup iphone ipad";
-
-/// `db01`, `build-07`, `DESKTOP-4F7K2QX`.
-fn is_machine_name(word: &str) -> bool {
-    let is_numbered = match word.contains('-') {
-        true => {
-            word.contains(|c: char| c.is_ascii_digit())
-                || word.rsplit_once('-').is_some_and(|(owner, kind)| {
-                    !among(owner, "non pre post to in per")
-                        && among(kind, "pc prod stg staging srv nas iphone ipad macbook mbp laptop")
-                })
-        }
-        false => trailing(word, |c| c.is_ascii_digit()).len() >= 2,
-    };
-    is_numbered
-        && word.len() < 64
-        && word.split('-').any(|part| among(part.trim_end_matches(char::is_numeric), MACHINE_WORDS))
 }
 
 /// A host name, as against a file's name or a path in code.

@@ -31,8 +31,11 @@ impl Scan<'_> {
             Field::Person | Field::NamePart | Field::Name => self.people(field, value, syntax),
             Field::User => {
                 // "User: what is…" is a line of a chat.
-                let is_sentence =
-                    value[token.len()..].starts_with([' ', ',', '\'']) && self.is_ordinary_identifier(token);
+                let next = value[token.len()..].trim_start_matches([' ', ',']);
+                let goes_on = value[token.len()..].starts_with([' ', ',', '\''])
+                    && !next.starts_with(['/', '|', '(', '-'])
+                    && !next.split(' ').next().is_some_and(|word| word.contains([':', '=']));
+                let is_sentence = goes_on && self.is_ordinary_identifier(token);
                 self.people(Field::Name, value, syntax);
                 if !(is_sentence || syntax == Syntax::Bare && self.is_reference(token)) {
                     self.user(token);

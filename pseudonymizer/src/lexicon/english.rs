@@ -50,8 +50,8 @@ flags! {
         TECHNICAL = 15,
         /// Programmers run it together with other words.
         PART = 16,
- /// In the medical dictionary.
- MEDICAL = 17,
+        /// In the medical dictionary.
+        MEDICAL = 17,
     }
 }
 

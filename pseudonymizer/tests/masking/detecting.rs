@@ -86,3 +86,31 @@ fn questions_about_code_health_and_money_arrive_intact() {
         "ワーファリンを飲んでいるときに納豆を食べてはいけないのはなぜですか？",
     ]);
 }
+
+#[test]
+fn an_ordinary_word_is_hidden_where_only_a_host_or_an_account_can_stand() {
+    assert_hides(&[
+        "Error: getaddrinfo ENOTFOUND «billing»",
+        "fatal: [«queue»]: UNREACHABLE!",
+        "$ ping «kitchen»",
+        "connection to server at \"«orders»\" failed",
+        "mysql -u «reporting» shop",
+        "user: «reader» / role: viewer",
+        "User: what is a ping?",
+    ]);
+}
+
+#[test]
+fn a_password_is_hidden_in_the_sentence_after_its_label() {
+    assert_hides(&["can you reset my password? its «Sunshine!» right now", "Forgot the password? It is not stored."]);
+}
+
+#[test]
+fn a_word_with_no_article_that_acts_is_a_name() {
+    assert_hides(&[
+        "cant believe «sky» ditched us",
+        "have you heard from «will» lately?",
+        "good luck tmrw «autumn», u got this",
+        "the sky cleared and it will rain",
+    ]);
+}

@@ -67,3 +67,11 @@ fn a_table_that_would_lose_rows_is_refused() {
     let broken = "name,phone\nMina Holt,1\n\"Ravi Dunn,2\nKei Sato,3\n";
     assert_eq!(address_book_entries(broken), Err(AddressBookError::UnclosedQuote { line: 3 }));
 }
+
+#[test]
+fn a_column_is_known_however_its_title_was_retyped() {
+    for title in ["E-MAIL 1 - VALUE", "E Mail 1   Value", "email_1_value"] {
+        let entries = address_book_entries(&format!("Name,{title}\nMina Holt,mina@example.com\n"));
+        assert_eq!(entries.unwrap(), ["Mina Holt", "mina@example.com"], "{title}");
+    }
+}
