@@ -47,11 +47,13 @@ impl LocalAnalyst for ModelAnalyst {
         on_text: &mut dyn FnMut(&str),
         cancel: &AtomicBool,
     ) -> Result<Answered, EngineError> {
+        // Shown an earlier answer beside new material, the starter only repeats that answer.
+        let starts_afresh = self.model.is_starter && !question.attachments.is_empty();
+        let question = &Question { history: if starts_afresh { &[] } else { question.history }, ..*question };
         let session = self.session.take().map_or_else(|| Session::open(&self.model, Job::Answer), Ok)?;
         let mut asking = Asking { session: self.session.insert(session), question, cancel };
         let longest = asking.session.window() / 4;
-        let Fitted { history, material, left_out } = asking.fit(question.text, longest, self.model.passes())?;
-        let prompt = asking.prompt(history, &material, question.text, asking.session.window())?;
+        let Fitted { prompt, left_out, .. } = asking.fit(question.text, longest, self.model.passes())?;
         Ok(Answered { complete: asking.generate(prompt, longest, on_text)?, left_out })
     }
 
@@ -71,7 +73,7 @@ impl LocalAnalyst for ModelAnalyst {
         // One cache at a time.
         self.session = None;
         let mut asking = Asking { session: self.session.insert(Session::open(&self.model, job)?), question, cancel };
-        let Fitted { history, material, left_out } =
+        let Fitted { history, material, left_out, .. } =
             asking.fit(&question.followed_by(widest), longest, self.model.passes())?;
         let prompt = |brief| asking.prompt(history, &material, &question.followed_by(brief), asking.session.window());
         let prompts: Vec<_> = briefs.iter().copied().map(prompt).collect::<Result<_, _>>()?;
@@ -85,6 +87,8 @@ struct Fitted<'a> {
     /// The attachments, or excerpts of them, or notes on those.
     material: String,
     left_out: Vec<LeftOut>,
+    /// All of that, with the task.
+    prompt: Vec<LlamaToken>,
 }
 
 struct Asking<'a> {
@@ -99,6 +103,9 @@ impl<'a> Asking<'a> {
         let (question, limit) = (self.question, self.session.window().saturating_sub(longest));
         let whole: String = question.attachments.iter().map(|file| fenced(&file.name, &file.text)).collect();
         let Reading { pieces, left_out } = match self.prompt(&[], &whole, task, limit) {
+            Ok(prompt) if question.history.is_empty() => {
+                return Ok(Fitted { history: &[], material: whole, left_out: Vec::new(), prompt });
+            }
             Ok(_) => Reading { pieces: vec![whole], left_out: Vec::new() },
             Err(EngineError::TooLong { .. }) => {
                 let frame = self.prompt(&[], "", &note_taking(task), limit.saturating_sub(LEAST_ROOM))?;
@@ -117,7 +124,7 @@ impl<'a> Asking<'a> {
                 Err(EngineError::TooLong { .. }) if !history.is_empty() => {
                     history = &history[history.len().div_ceil(2)..];
                 }
-                fitted => return fitted.map(|_| Fitted { history, material, left_out }),
+                fitted => return fitted.map(|prompt| Fitted { history, material, left_out, prompt }),
             }
         }
     }

@@ -1,7 +1,9 @@
 //! The real binary with the starter, from the start of its first process to the end of its last.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use snowclaw_engine::Model;
 use tempfile::TempDir;
@@ -14,6 +16,8 @@ const REQUEST: &str = "Explain the error in app.log";
 struct Run {
     stdout: String,
     seconds: f64,
+    /// When the analyst began to answer, if it did.
+    first_word: Option<f64>,
     processor_seconds: f64,
     /// Of the largest process, with the model's mapped file.
     megabytes: f64,
@@ -38,7 +42,7 @@ fn first_call(bench: &Bench, device: &TempDir, workspace: &str) {
     println!("| Memory at first call, {workspace} | | | {megabytes:.0} MB | ≤ 500 MB |");
 }
 
-/// The whole turn with the local analyst's answer, against only reading the log.
+/// The turn up to the local analyst's first word, and to its last, against only reading the log.
 ///
 /// No window of the starter's holds the log, so the peer reads it in parts, which is faster than reading it at once.
 pub(crate) fn long_log(bench: &Bench) {
@@ -52,8 +56,11 @@ pub(crate) fn long_log(bench: &Bench) {
     let tokens: usize = parts.iter().map(|part| part.tokens).sum();
     // All of it at the rate of its fastest whole part.
     let pace = parts[..parts.len() - 1].iter().map(|part| part.seconds / part.tokens as f64).fold(f64::MAX, f64::min);
-    let (ours, theirs) = (turn.seconds, pace * tokens as f64);
-    println!("| A 100 KB log | {ours:.1} s | {theirs:.0} s for {tokens} tokens | {:.0}× | ≥ 20× |", theirs / ours);
+    let theirs = pace * tokens as f64;
+    for (until, ours) in [("first", turn.first_word.unwrap()), ("last", turn.seconds)] {
+        let what = format!("A 100 KB log, to the answer's {until} word");
+        println!("| {what} | {ours:.1} s | {theirs:.0} s for {tokens} tokens | {:.0}× | ≥ 20× |", theirs / ours);
+    }
 }
 
 /// A server's log with one failure in it.
@@ -85,13 +92,19 @@ fn snowclaw(bench: &Bench, device: &TempDir, arguments: &[&str]) -> Run {
     command.arg(&bench.snowclaw).args(["--model", "starter"]).args(arguments);
     command.env("SNOWCLAW_HOME", device.path().join("home")).env("SNOWCLAW_MODELS", &bench.models);
     command.env("SNOWCLAW_THREADS", bench.threads.to_string()).current_dir(device.path().join("workspace"));
-    let output = command.stdin(Stdio::null()).output().unwrap();
+    let start = Instant::now();
+    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (mut stdout, mut first_word) = (String::new(), None);
+    for line in BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap) {
+        first_word = first_word.or(line.contains("analyst_text").then(|| start.elapsed().as_secs_f64()));
+        stdout += &line;
+    }
+    let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{output:?}");
 
     let figures: Vec<f64> = fs::read_to_string(figures).unwrap().split_whitespace().flat_map(str::parse).collect();
     let [seconds, user, system, kibibytes] = figures[..] else { panic!("GNU time gave {figures:?}") };
-    let stdout = String::from_utf8(output.stdout).unwrap();
-    Run { stdout, seconds, processor_seconds: user + system, megabytes: kibibytes * 1024e-6 }
+    Run { stdout, seconds, first_word, processor_seconds: user + system, megabytes: kibibytes * 1024e-6 }
 }
 
 fn fastest(runs: impl Iterator<Item = Run>) -> Run {

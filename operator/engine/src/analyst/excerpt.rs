@@ -11,6 +11,8 @@ use std::ops::Range;
 use crate::{Attachment, LeftOut, Question};
 
 const BLOCK_BYTES: usize = 400;
+/// Of vast attachments only the telling lines are read, with little around them.
+const SMALL_BLOCK_BYTES: usize = 200;
 const TERMS: usize = 48;
 const TROUBLE: [&str; 12] =
     ["error", "fail", "fatal", "panic", "exception", "traceback", "denied", "warn", "エラー", "失敗", "例外", "異常"];
@@ -19,7 +21,7 @@ const WORTH_ANOTHER_PASS: f32 = 0.5;
 /// A block with less promise is like hundreds of others. Where a piece could hold only a small part of those, they are
 /// a mere sample, and they stop at `SAMPLE_TOKENS`: a larger sample would take longer and say no more.
 const ROUTINE: f32 = 0.1;
-const SAMPLE_TOKENS: usize = 768;
+const SAMPLE_TOKENS: usize = 512;
 /// Attachments with this many bytes for each token of a piece would fill about four.
 const VAST: usize = 12;
 
@@ -35,6 +37,8 @@ struct Block {
     /// The first and the last line that it holds any of.
     lines: (usize, usize),
     promise: f32,
+    /// Whether it reports trouble of a kind that no earlier block does.
+    has_trouble: bool,
     /// Its tokens and those of a heading, if it is to be read.
     cost: Option<usize>,
 }
@@ -50,13 +54,14 @@ impl Reading {
     /// At most `passes` pieces of `room` tokens each, as `count` counts them.
     pub(super) fn plan(question: &Question<'_>, room: usize, passes: usize, count: &dyn Fn(&str) -> usize) -> Self {
         let files = question.attachments;
+        let vast = files.iter().map(|file| file.text.len()).sum::<usize>() > VAST * room;
+        let size = if vast { SMALL_BLOCK_BYTES } else { BLOCK_BYTES };
         let mut blocks: Vec<Block> =
-            files.iter().enumerate().flat_map(|(index, file)| cut(index, &file.text)).collect();
+            files.iter().enumerate().flat_map(|(index, file)| cut(index, &file.text, size)).collect();
         rate(&mut blocks, question);
         let mut ranked: Vec<usize> = (0..blocks.len()).collect();
         ranked.sort_by(|a, b| blocks[*b].promise.total_cmp(&blocks[*a].promise));
 
-        let vast = files.iter().map(|file| file.text.len()).sum::<usize>() > VAST * room;
         let (mut taken, mut spent) = (Vec::new(), 0);
         for index in ranked {
             let block = &mut blocks[index];
@@ -81,22 +86,32 @@ impl Reading {
         let piece = |range: Range<usize>| {
             let runs =
                 blocks[range].chunk_by(|a, b| a.attachment == b.attachment && a.cost.is_some() == b.cost.is_some());
-            runs.filter(|run| run[0].cost.is_some()).map(|run| excerpt(files, run)).collect()
+            let mut runs: Vec<_> = runs.filter(|run| run[0].cost.is_some()).collect();
+            // A small model answers about what it read last. Each heading says where its lines lie.
+            runs.sort_by_key(|run| (run[0].attachment, run.iter().any(|block| block.has_trouble)));
+            runs.into_iter().map(|run| excerpt(files, run)).collect()
         };
         Self { pieces: pack(&blocks, room).into_iter().map(piece).collect(), left_out: left_out(files, &blocks) }
     }
 }
 
 /// Blocks of whole lines. Only a line longer than a block is divided.
-fn cut(attachment: usize, text: &str) -> Vec<Block> {
+fn cut(attachment: usize, text: &str, size: usize) -> Vec<Block> {
     let (mut blocks, mut start, mut line) = (Vec::new(), 0, 1);
     while start < text.len() {
-        let most = &text[start..text.floor_char_boundary(start + BLOCK_BYTES)];
+        let most = &text[start..text.floor_char_boundary(start + size)];
         let reaches_the_end = start + most.len() == text.len();
         let length = most.rfind('\n').filter(|_| !reaches_the_end).map_or(most.len(), |newline| newline + 1);
         let breaks = most[..length].matches('\n').count();
         let lines = (line, line + breaks - usize::from(most[..length].ends_with('\n')));
-        blocks.push(Block { attachment, bytes: start..start + length, lines, promise: 0.0, cost: None });
+        blocks.push(Block {
+            attachment,
+            bytes: start..start + length,
+            lines,
+            promise: 0.0,
+            has_trouble: false,
+            cost: None,
+        });
         (start, line) = (start + length, line + breaks);
     }
     blocks
@@ -109,10 +124,10 @@ fn rate(blocks: &mut [Block], question: &Question<'_>) {
         .collect();
     let mut merits = vec![0.0; blocks.len()];
     let mut seen = HashSet::new();
-    for (text, merit) in texts.iter().zip(&mut merits) {
+    for ((text, merit), block) in texts.iter().zip(&mut merits).zip(blocks.iter_mut()) {
         let fresh: Vec<&str> = text.lines().filter(|line| seen.insert(shape(line))).collect();
-        let trouble = fresh.iter().any(|line| TROUBLE.iter().any(|word| line.contains(word)));
-        *merit = fresh.len() as f32 / text.lines().count() as f32 + if trouble { 3.0 } else { 0.0 };
+        block.has_trouble = fresh.iter().any(|line| TROUBLE.iter().any(|word| line.contains(word)));
+        *merit = fresh.len() as f32 / text.lines().count() as f32 + if block.has_trouble { 3.0 } else { 0.0 };
     }
     for term in terms(question.text) {
         let holders: Vec<usize> = (0..texts.len()).filter(|index| texts[*index].contains(&term)).collect();
@@ -217,7 +232,8 @@ mod tests {
     fn the_one_error_of_a_long_log_is_read_in_one_pass() {
         let reading = plan("What went wrong?", &[&log("12:00 ERROR disk is full")], 3000, 4);
         assert_eq!(reading.pieces.len(), 1);
-        assert!(reading.pieces[0].contains("ERROR disk is full"));
+        let (_, last_excerpt) = reading.pieces[0].rsplit_once("f0, lines").unwrap();
+        assert!(last_excerpt.contains("ERROR disk is full"));
         assert_eq!(reading.left_out[0].lines, 3000);
     }
 
@@ -259,7 +275,7 @@ mod tests {
             prop_assert!(reading.pieces.len() <= passes && reading.pieces.iter().all(|piece| piece.len() <= room));
             let unread = reading.left_out.first().map_or(&[][..], |part| &part.unread);
             let read = reading.pieces.concat();
-            for (number, line) in (1..).zip(&lines).filter(|(_, line)| line.len() < BLOCK_BYTES) {
+            for (number, line) in (1..).zip(&lines).filter(|(_, line)| line.len() < SMALL_BLOCK_BYTES) {
                 let reported = unread.iter().any(|(first, last)| (*first..=*last).contains(&number));
                 prop_assert_ne!(read.contains(line), reported, "line {}", number);
             }

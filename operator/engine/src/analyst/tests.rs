@@ -108,3 +108,17 @@ fn the_starter_answers_each_brief_and_no_other() {
     let answers = analyst.answer_each(&question("A quiz.", &[]), &briefs.each_ref().map(|b| &**b), &form, &RUNNING);
     assert_eq!(answers.unwrap().texts, ["Paris", "Tokyo", "Rome"].map(|city| format!("The capital is: {city}\n")));
 }
+
+#[test]
+fn the_starter_is_shown_earlier_answers_only_where_nothing_new_is_attached() {
+    let history = [("Where is it?".to_owned(), "In the shed.".to_owned())];
+    let read = |history: &[(String, String)], attachments: &[Attachment]| {
+        let (mut analyst, stop) = (Model::starter(starter_path(), &settings(2048)).analyst(), AtomicBool::new(false));
+        let question = Question { history, ..question("And the key?", attachments) };
+        _ = analyst.answer(&question, &mut |_| stop.store(true, Ordering::Relaxed), &stop);
+        analyst.usage().evaluated
+    };
+    let note = attach("The key is under the pot.".to_owned());
+    assert_eq!(read(&history, &note), read(&[], &note));
+    assert!(read(&history, &[]) > read(&[], &[]));
+}
