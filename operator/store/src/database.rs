@@ -4,6 +4,7 @@ use std::fs::{DirBuilder, OpenOptions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
+use std::sync::Once;
 use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
@@ -14,12 +15,20 @@ use crate::{StoreError, StoreKey};
 /// How long a write waits for another SnowClaw process.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// Call it before opening any database. SQLCipher sets itself up after SQLite has declared itself ready, so of two
+/// threads that open their first database at once, one could have its key refused.
+pub fn start_sqlcipher() {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| drop(Connection::open_in_memory()));
+}
+
 /// Opens or creates the database at `path`, readable by its owner alone.
 ///
 /// `migrations[n]` takes the schema from version `n` to `n + 1`. A released migration never changes:
 /// add another. Those that are due run in one transaction.
 pub fn open_encrypted(path: &Path, key: &StoreKey, migrations: &[&str]) -> Result<Connection, StoreError> {
     create_private(path).map_err(|error| StoreError::Create(path.into(), error))?;
+    start_sqlcipher();
     let mut connection = Connection::open(path)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
     let raw_key = SecretString::from(format!("x'{}'", key.expose_hex().expose_secret()));

@@ -16,7 +16,7 @@ use std::path::Path;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 pub use conversations::{ConversationId, Labels, Summary, Thread};
-pub use database::open_encrypted;
+pub use database::{open_encrypted, start_sqlcipher};
 pub use dictionary::Standing;
 pub use error::StoreError;
 pub use key::StoreKey;

@@ -30,6 +30,7 @@ pub fn validate(
     schema_text: &str,
     fixtures: Option<&Script>,
 ) -> Result<Option<Unproved>, ValidateError> {
+    snowclaw_store::start_sqlcipher();
     let mut scratch = Connection::open_in_memory()?;
     schema::configure(&scratch)?;
     scratch.execute_batch("BEGIN")?;
