@@ -1,5 +1,6 @@
 //! What the gate must know of git's files. It never runs git, so a snapshot cannot touch the index or a ref.
 
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -71,14 +72,31 @@ pub(crate) fn is_inert(workspace: &Workspace, path: &Path, kind: Kind) -> bool {
 
 /// The hooks folder and the included files that the workspace's repository names, where they lie in the workspace.
 pub(crate) fn named_in_config(workspace: &Workspace) -> Vec<PathBuf> {
-    let bytes = read_plain(&workspace.root().join(".git/config"), MAX_CONFIG).unwrap_or_default();
-    let named =
-        settings(&bytes).into_iter().filter_map(|(section, key, value)| match (section.as_str(), key.as_str()) {
-            ("core", "hookspath" | "fsmonitor") => Some(PathBuf::from(value)),
-            ("include" | "includeif", "path") => Some(Path::new(".git").join(value)),
-            _ => None,
-        });
+    let repository = shared_git_folder(workspace.root()).unwrap_or_else(|| workspace.root().join(".git"));
+    let bytes = read_plain(&repository.join("config"), MAX_CONFIG).unwrap_or_default();
+    let named = settings(&bytes).into_iter().flat_map(|(section, key, value)| {
+        let folder = match (section.as_str(), key.as_str()) {
+            ("core", "hookspath" | "fsmonitor") => workspace.root(),
+            ("include" | "includeif", "path") => &repository,
+            _ => return Vec::new(),
+        };
+        // A `#` or `;` starts a comment unless it was quoted, so both readings are guarded.
+        let uncommented = value.split(['#', ';']).next().unwrap_or_default().trim_end();
+        let readings = [uncommented, &value].into_iter().filter(|path| !path.is_empty());
+        readings.map(|path| if path.starts_with('~') { path.into() } else { folder.join(path) }).collect()
+    });
     named.filter_map(|path| workspace.relative(&workspace.absolute(&path))).collect()
+}
+
+/// The repository that a linked git worktree belongs to. A command could have written the workspace's pointer, so it
+/// counts only if the repository points back.
+pub(crate) fn shared_git_folder(workspace: &Path) -> Option<PathBuf> {
+    let follow = |file: PathBuf, prefix| {
+        let text = file.is_file().then(|| fs::read_to_string(&file))?.ok()?;
+        file.with_file_name(text.strip_prefix(prefix)?.trim()).canonicalize().ok()
+    };
+    let own = follow(workspace.join(".git"), "gitdir:").filter(|own| !own.starts_with(workspace))?;
+    (follow(own.join("gitdir"), "")? == workspace.join(".git")).then(|| follow(own.join("commondir"), ""))?
 }
 
 /// The nearest folder above `path` that is named as a repository is.

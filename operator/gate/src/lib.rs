@@ -2,6 +2,7 @@
 //!
 //! Every tool goes through a [`Gate`]. Reads run. Changes are made undoable and then run. What cannot be undone asks,
 //! and walls have no path at all. What only the owner may do is in [`Owner`], which no tool leads to.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod ask;
 pub mod config;
@@ -15,7 +16,6 @@ mod owner;
 mod policy;
 pub mod process;
 mod records;
-mod restriction;
 mod rules;
 mod survey;
 pub mod teamwork;
@@ -31,6 +31,5 @@ pub use gate::{Contents, Explanation, Gate, Plan, Ran, Scope, Setup, Tool, Undon
 pub use layer::hook_programs;
 pub use owner::{Owner, ProjectFile};
 pub use records::{Approval, Proposal};
-pub use restriction::Restriction;
 pub use rules::Verdict;
-pub use text::{Encoding, MAX_TEXT_BYTES, TextError, decode};
+pub use text::{Encoding, MAX_TEXT_BYTES, TextError, decode, decode_any_size};

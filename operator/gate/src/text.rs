@@ -54,6 +54,12 @@ const CSV: &str = "'csv:Text - txt - csv (StarCalc):44,34,76'";
 
 /// The text of the file called `name`. A byte order mark decides its encoding, then `encoding`, then UTF-8.
 pub fn decode(bytes: &[u8], name: &Path, encoding: Option<Encoding>) -> Result<String, TextError> {
+    refuse_too_large(bytes, name)?;
+    decode_any_size(bytes, name, encoding)
+}
+
+/// As [`decode`], for a caller with a limit of its own.
+pub fn decode_any_size(bytes: &[u8], name: &Path, encoding: Option<Encoding>) -> Result<String, TextError> {
     Ok(Saved::read(bytes, name, encoding)?.1)
 }
 
@@ -72,6 +78,7 @@ impl Saved {
 
     /// Decodes for an edit: refuses unless saving the text unchanged would give the same bytes.
     pub(crate) fn open(bytes: &[u8], name: &Path, encoding: Option<Encoding>) -> Result<(Self, String), TextError> {
+        refuse_too_large(bytes, name)?;
         let (saved, text) = Self::read(bytes, name, encoding)?;
         if saved.encode(&text, name).ok().as_deref() != Some(bytes) {
             return Err(TextError::Lossy { path: name.into(), encoding: saved.encoding });
@@ -170,11 +177,17 @@ fn other_format(bytes: &[u8], name: &Path) -> Option<fn(PathBuf) -> TextError> {
         Some(TextError::Document)
     } else if bytes.starts_with(b"\x1f\x8b") {
         Some(TextError::Compressed)
-    } else if bytes.len() > MAX_TEXT_BYTES {
-        Some(TextError::TooLarge)
     } else {
         None
     }
+}
+
+/// A large PDF is refused as a PDF, since cutting it would not help.
+fn refuse_too_large(bytes: &[u8], name: &Path) -> Result<(), TextError> {
+    if bytes.len() <= MAX_TEXT_BYTES {
+        return Ok(());
+    }
+    Err(other_format(bytes, name).unwrap_or(TextError::TooLarge)(name.into()))
 }
 
 /// `path` as one shell word that cannot be taken for an option.

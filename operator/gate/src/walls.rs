@@ -9,7 +9,7 @@ use crate::survey::Survey;
 use crate::workspace::{Workspace, resolve};
 
 /// At any depth, since SnowClaw may be started in any folder.
-const WALLS: [&str; 3] = [".snowclaw", ".claude", "AGENTS.md"];
+pub(crate) const WALLS: [&str; 3] = [".snowclaw", ".claude", "AGENTS.md"];
 
 /// Read by a shell, an editor or a package manager that then runs what they say, unasked.
 const RUNS_LATER: [&str; 31] = [

@@ -91,7 +91,7 @@ impl Store {
     /// Every conversation that holds something, the latest last.
     pub fn conversations(&self) -> Result<Vec<Summary>, StoreError> {
         let sql = "SELECT id, name, updated, local_only, influenced FROM conversations
-                   WHERE id IN (SELECT conversation FROM maps)
+                   WHERE id IN (SELECT conversation FROM maps UNION SELECT conversation FROM typed_lines)
                       OR EXISTS (SELECT 1 FROM entries WHERE conversation = conversations.id)
                    ORDER BY updated, id";
         self.rows(sql, [], |row| {

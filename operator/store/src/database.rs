@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Once;
 use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::{StoreError, StoreKey};
@@ -15,11 +15,18 @@ use crate::{StoreError, StoreKey};
 /// How long a write waits for another SnowClaw process.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Call it before opening any database. SQLCipher sets itself up after SQLite has declared itself ready, so of two
-/// threads that open their first database at once, one could have its key refused.
-pub fn start_sqlcipher() {
+/// Opens a database, with no key yet. Every database of a process that uses keys is opened here: SQLCipher sets itself
+/// up after SQLite has declared itself ready, so of two threads that open their first at once, one could have its key
+/// refused.
+pub fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| drop(Connection::open_in_memory()));
+    Connection::open_with_flags(path, flags)
+}
+
+/// As [`connect`], for a database that is never on disk.
+pub fn in_memory() -> rusqlite::Result<Connection> {
+    connect(Path::new(":memory:"), OpenFlags::default())
 }
 
 /// Opens or creates the database at `path`, readable by its owner alone.
@@ -28,8 +35,7 @@ pub fn start_sqlcipher() {
 /// add another. Those that are due run in one transaction.
 pub fn open_encrypted(path: &Path, key: &StoreKey, migrations: &[&str]) -> Result<Connection, StoreError> {
     create_private(path).map_err(|error| StoreError::Create(path.into(), error))?;
-    start_sqlcipher();
-    let mut connection = Connection::open(path)?;
+    let mut connection = connect(path, OpenFlags::default())?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
     let raw_key = SecretString::from(format!("x'{}'", key.expose_hex().expose_secret()));
     connection.pragma_update(None, "key", raw_key.expose_secret())?;

@@ -29,7 +29,14 @@ pub enum StoreError {
     Form,
     /// SQLite failed, for instance on a full disk.
     #[error("the store failed: {0}")]
-    Sql(#[from] rusqlite::Error),
+    Sql(rusqlite::Error),
+}
+
+/// The message holds the cause, so it is not also a source, which would be printed again.
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Sql(error)
+    }
 }
 
 impl From<serde_json::Error> for StoreError {

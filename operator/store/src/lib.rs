@@ -1,6 +1,7 @@
 //! The encrypted device store: conversations, maps, the dictionary and the ledger.
 //!
 //! The store keeps what it is given and knows no policy. Its one rule is that labels only tighten.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod conversations;
 mod database;
@@ -16,7 +17,7 @@ use std::path::Path;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 pub use conversations::{ConversationId, Labels, Summary, Thread};
-pub use database::{open_encrypted, start_sqlcipher};
+pub use database::{connect, in_memory, open_encrypted};
 pub use dictionary::Standing;
 pub use error::StoreError;
 pub use key::StoreKey;

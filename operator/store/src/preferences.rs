@@ -1,21 +1,10 @@
-//! Small things remembered between runs: settings, and the lines typed at the prompt.
+//! Small things remembered between runs: what has been said once, and the lines typed at the prompt.
 
-use rusqlite::{OptionalExtension, params};
+use rusqlite::params;
 
 use crate::{ConversationId, Store, StoreError};
 
 impl Store {
-    /// The value of a setting, if it has one.
-    pub fn setting(&self, key: &str) -> Result<Option<String>, StoreError> {
-        Ok(self.connection.query_one("SELECT value FROM settings WHERE key = ?", [key], |row| row.get(0)).optional()?)
-    }
-
-    /// Sets a setting.
-    pub fn set_setting(&self, key: &str, value: &str) -> Result<(), StoreError> {
-        self.connection.execute("REPLACE INTO settings VALUES (?, ?)", [key, value])?;
-        Ok(())
-    }
-
     /// Whether this is the first call with `key` on this device. It is for things that are said once.
     pub fn first_time(&self, key: &str) -> Result<bool, StoreError> {
         Ok(self.connection.execute("INSERT OR IGNORE INTO settings VALUES (?, 'done')", [key])? > 0)

@@ -17,11 +17,14 @@ pub(crate) struct FilePatch {
 /// The files that `text` patches, in its order.
 pub(crate) fn parse(text: &str) -> Vec<FilePatch> {
     let mut files = Vec::<FilePatch>::new();
-    let mut in_hunk = false;
+    let (mut in_hunk, mut in_fence) = (false, false);
     // Lines without a marker are context if more of the hunk follows, and prose if not.
     let mut unmarked = Vec::new();
     let mut lines = text.trim_start_matches('\u{feff}').lines().peekable();
     while let Some(line) = lines.next() {
+        // In a patch that no fence surrounds, a fence is a line of the file that has lost its marker.
+        let is_fence = ["```", "~~~"].iter().any(|fence| line.starts_with(fence)) && (in_fence || !in_hunk);
+        in_fence ^= is_fence;
         let header = if let Some(old) = line.strip_prefix("--- ")
             && let Some(new) = lines.next_if(|next| next.starts_with("+++ "))
         {
@@ -39,12 +42,13 @@ pub(crate) fn parse(text: &str) -> Vec<FilePatch> {
             files.push(FilePatch { name: Some(name), deletes, hunks: vec![Hunk::default()] });
             (in_hunk, unmarked) = (true, Vec::new());
         } else if line.starts_with("@@") || line.trim_end() == "```diff" {
+            in_fence |= !line.starts_with("@@");
             if files.is_empty() {
                 files.push(FilePatch::default());
             }
             files.last_mut().into_iter().for_each(|file| file.hunks.push(hunk_header(line)));
             (in_hunk, unmarked) = (true, Vec::new());
-        } else if ["```", "~~~", "diff ", "*** End"].iter().any(|end| line.starts_with(end)) || line == "-- " {
+        } else if is_fence || ["diff ", "*** End"].iter().any(|end| line.starts_with(end)) || line == "-- " {
             in_hunk = false;
         } else if in_hunk && let Some(hunk) = files.last_mut().and_then(|file| file.hunks.last_mut()) {
             let op = match line.bytes().next() {

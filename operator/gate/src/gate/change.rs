@@ -81,13 +81,13 @@ impl Gate {
     fn review(&self, survey: &Survey, file: &Planned, scope: &Scope<'_>) -> Result<()> {
         let Place::Inside(names) = &file.place else { return Ok(()) };
         self.require_in_sight(survey, names, scope.hidden)?;
-        for (limit, name) in
-            survey.aliases(names).iter().flat_map(|name| self.restrictions.iter().map(move |limit| (limit, name)))
-        {
-            if file.stamp.is_some() && file.old.is_none() && limit.guards(name, false) {
+        for name in &survey.aliases(names) {
+            if file.stamp.is_some() && file.old.is_none() && self.teamwork.guards(name) {
                 return Err(Refusal::OutOfBounds(names.named.clone()).into());
             }
-            limit.review(name, file.old_text(), file.new_text(), scope.track_all).map_err(Refusal::Restricted)?;
+            self.teamwork
+                .review(name, file.old_text(), file.new_text(), scope.track_all)
+                .map_err(Refusal::Restricted)?;
         }
         Ok(())
     }

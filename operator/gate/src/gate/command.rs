@@ -23,7 +23,7 @@ pub(super) struct Judged {
     pub(super) need: Option<Need>,
     /// What it plainly changes in the workspace, with links followed.
     pub(super) targets: Vec<Target>,
-    /// The paths under ask rules that it names. A yes opens these, and no others.
+    /// The paths under ask rules that it names. A yes opens these, and the folders that the rules name around them.
     pub(super) granted: Vec<PathBuf>,
 }
 
@@ -111,7 +111,9 @@ impl Gate {
                 Reason::RunsLater(paths) => judged.need = judged.need.take().or(Some(Need::RunsLater(paths))),
                 reason => {
                     ask(reason);
-                    judged.granted.push(names.resolved.clone());
+                    // A yes to a rule on the whole tool opens no path.
+                    let by_path = self.rule_for(survey, Verdict::Ask, Access::Edit, names);
+                    judged.granted.extend(by_path.map(|_| names.resolved.clone()));
                 }
             }
         }

@@ -49,7 +49,7 @@ impl Gate {
             (need.as_ref().map(Need::to_string), allowed.or(self.policy.rules.tier(Verdict::Allow).tool(tool)));
         Ok(match gravest(&open) {
             Some(Reason::Rule(rule)) => Explanation { verdict: Verdict::Ask, rule: Some(rule.clone()), remark },
-            _ if need.is_some() && allowed.is_none() => Explanation { verdict: Verdict::Deny, rule: None, remark },
+            _ if need.is_some() => Explanation { verdict: Verdict::Deny, rule: None, remark },
             Some(reason) => Explanation { verdict: Verdict::Ask, rule: None, remark: Some(reason.to_string()) },
             None if !answers.is_empty() => {
                 let remark = remark.or(Some("you answered \"don't ask again\"; see `snowclaw rules review`".into()));
@@ -78,6 +78,9 @@ impl Gate {
         let place = self.workspace.locate(Path::new(argument))?;
         let (access, doubts) = match (tool, &place) {
             (Tool::Write | Tool::Edit, _) => match self.judge_change(&survey, tool, &place)? {
+                Standing::Open(_) if tool == Tool::Edit && matches!(place, Place::Outside(_)) => {
+                    return Err(Refusal::Outside(place.names().named.clone()).into());
+                }
                 Standing::Open(doubts) => (Access::Edit, doubts),
                 Standing::Wall => return Err(Refusal::Wall(place.names().named.clone()).into()),
             },

@@ -124,7 +124,7 @@ impl Gate {
     fn is_off_limits(&self, path: &Path, is_folder: bool) -> bool {
         self.is_ruled(Verdict::Deny, Access::Edit, path, is_folder)
             || self.is_restricted(path, is_folder)
-            || !path.as_os_str().is_empty() && self.restrictions.iter().any(|limit| limit.guards(path, is_folder))
+            || !path.as_os_str().is_empty() && self.teamwork.guards(path)
     }
 
     /// Brings the baseline up to date and writes the step down. Without `lock`, the user has agreed to go without.

@@ -136,7 +136,7 @@ impl Gate {
     }
 
     pub(super) fn is_restricted(&self, path: &Path, is_folder: bool) -> bool {
-        !path.as_os_str().is_empty() && self.restrictions.iter().any(|limit| limit.hides(path, is_folder))
+        !path.as_os_str().is_empty() && self.teamwork.hides(path, is_folder)
     }
 
     fn require_not_state(&self, absolute: &Path) -> Result<()> {

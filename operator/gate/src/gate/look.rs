@@ -87,11 +87,16 @@ impl Gate {
         Ok(Contents { text, named: names.named, resolved: names.resolved })
     }
 
+    /// Whether `test` passes any name that `path` has in the workspace, through links and hard links.
+    pub fn goes_by(&self, path: &Path, test: &dyn Fn(&Path) -> bool) -> Result<bool> {
+        let Ok(names) = self.workspace.inside(path) else { return Ok(false) };
+        Ok(self.whole_survey()?.caught(&names, &|name, _| test(name)).is_some())
+    }
+
     /// The paths that are neither denied nor `hidden`, sorted, with `/` after each folder. What build folders and
     /// repositories hold is left out, and so are the deepest paths of a huge workspace.
     pub fn paths(&self, hidden: &dyn Fn(&Path) -> bool) -> Vec<String> {
-        let refreshed = self.restrictions.iter().all(|limit| limit.refresh().is_ok());
-        let Some(survey) = self.survey(&AtomicBool::new(false)).ok().filter(|_| refreshed) else { return Vec::new() };
+        let Ok(survey) = self.survey(&AtomicBool::new(false)) else { return Vec::new() };
         let unseen = survey.cover(&|path, is_folder| self.is_unseen(hidden, path, is_folder));
         let mut paths = Vec::new();
         survey.tree.visit(|node| {

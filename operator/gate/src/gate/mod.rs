@@ -16,7 +16,6 @@ mod settle;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::atomic::AtomicBool;
 
 use snowclaw_store::StoreKey;
@@ -26,7 +25,6 @@ pub use self::history::Undone;
 pub use self::look::Contents;
 pub use self::plan::Plan;
 pub use self::run::Ran;
-use crate::Restriction;
 use crate::ask::{Asker, Cited, Notice};
 use crate::error::{Refusal, Result};
 use crate::policy::Policy;
@@ -50,9 +48,7 @@ pub struct Gate {
     records: Records,
     launcher: Launcher,
     encoding: Option<Encoding>,
-    restrictions: Vec<Rc<dyn Restriction>>,
-    /// The first of the restrictions.
-    teamwork: Rc<Teamwork>,
+    teamwork: Teamwork,
     shelf: RefCell<Shelf>,
     /// What came up while there was nobody to tell.
     notices: RefCell<Vec<Notice>>,
@@ -110,7 +106,7 @@ impl Gate {
     pub fn open(setup: Setup<'_>) -> Result<Self> {
         let workspace = Workspace::open(setup.workspace, setup.user_home)?;
         let records = Records::open(setup.store_dir, setup.key, workspace.root())?;
-        let teamwork = Rc::new(Teamwork::new(workspace.root()));
+        let teamwork = Teamwork::new(workspace.root());
         let policy = Policy::load(&workspace, setup.user_config_file, setup.state_root, &records);
         let is_whole = policy.is_ok();
         let mut gate = Self {
@@ -120,7 +116,6 @@ impl Gate {
             records,
             launcher: setup.launcher,
             encoding: setup.encoding,
-            restrictions: vec![teamwork.clone()],
             teamwork,
             notices: RefCell::default(),
         };
@@ -163,29 +158,20 @@ impl Gate {
         self.teamwork.remit.replace(remit);
     }
 
-    /// Holds every later call to `restriction` too.
-    pub fn restrict(&mut self, restriction: Rc<dyn Restriction>) {
-        self.restrictions.push(restriction);
-    }
-
-    /// Takes off a restriction that the caller put on.
-    pub fn lift(&mut self, restriction: &Rc<dyn Restriction>) {
-        self.restrictions.retain(|other| !Rc::ptr_eq(other, restriction));
-    }
-
     /// The start of every call.
     fn admit(&self, tool: Tool, scope: &mut Scope<'_>) -> Result<()> {
         self.require_open(tool)?;
         self.recover_if_needed()?;
         self.tell(scope);
-        Ok(self.restrictions.iter().try_for_each(|limit| limit.refresh()).map_err(Refusal::Restricted)?)
+        self.teamwork.refresh();
+        Ok(())
     }
 
     fn require_open(&self, tool: Tool) -> Result<(), Refusal> {
         if let Some(rule) = self.policy.rules.tier(Verdict::Deny).tool(tool) {
             return Err(Refusal::Denied(rule.clone()));
         }
-        if !self.restrictions.iter().all(|limit| limit.allows(tool)) {
+        if !self.teamwork.allows(tool) {
             return Err(Refusal::NotYours);
         }
         match tool {

@@ -140,9 +140,7 @@ impl Gate {
         self.judge_change(&survey, call.tool, &place)?;
         match &place {
             Place::Inside(names) => self.require_in_sight(&survey, names, scope.hidden)?,
-            Place::Outside(names)
-                if call.tool == Tool::Edit || !self.restrictions.iter().all(|limit| limit.allows_outside()) =>
-            {
+            Place::Outside(names) if call.tool == Tool::Edit || !self.teamwork.allows_outside() => {
                 return Err(Refusal::Outside(names.named.clone()).into());
             }
             Place::Outside(_) => {}

@@ -1,5 +1,6 @@
 //! After a command: taking back what it may not do, and recording the rest as a step.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
@@ -45,6 +46,7 @@ impl Gate {
             self.take_back(snapshots, &barred)?;
             (survey, reverted) = (self.whole_survey()?, true);
         }
+        let moved_out = self.moved_out(&survey, &changes);
         let is_written =
             |change: &Change| change.after.is_some_and(|after| after.kind != Kind::Folder || change.before.is_none());
         let written = changes.into_iter().filter(is_written).map(|change| change.path);
@@ -65,6 +67,7 @@ impl Gate {
                         change.after = Some(State::UNKNOWN);
                     }
                 }
+                changes.extend(moved_out);
                 let pointers = changes.iter().any(adds_object).then(|| git::pointers(&self.workspace, &survey.tree));
                 step.finish(database, &changes, pointers)
             })
@@ -76,6 +79,23 @@ impl Gate {
 
     pub(super) fn keep_unreported(&self, scope: &Scope<'_>, written: &[PathBuf]) -> Result<()> {
         if scope.track_all { self.records.keep_unreported(scope.conversation, written) } else { Ok(()) }
+    }
+
+    /// A file from a folder in the owner's `leave_out` that was only moved, to a place that undo would remove. Undo could
+    /// not bring it back, so it is recorded as lost, and undo refuses. A tool's own cache is no loss.
+    fn moved_out(&self, survey: &Survey, changes: &[Change]) -> Option<Change> {
+        let patterns = Some(&self.policy.leave_out).filter(|patterns| !patterns.is_empty())?;
+        let new = || changes.iter().filter(|change| change.before.is_none());
+        let is_recorded = |path: &&PathBuf| survey.tree.get(path).is_some_and(|node| !node.built);
+        let made: Cover = new().map(|change| &change.path).filter(is_recorded).cloned().collect();
+        let arrived: HashSet<_> =
+            new().filter(|change| made.holds(&change.path)).filter_map(|change| change.after?.identity()).collect();
+        let has_moved = |change: &&Change| {
+            let unheld = change.before.filter(|before| change.after.is_none() && !before.is_held());
+            unheld.and_then(|before| before.identity()).is_some_and(|identity| arrived.contains(&identity))
+                && patterns.find_above(&self.workspace.root().join(&change.path), false).is_some()
+        };
+        changes.iter().find(has_moved).cloned()
     }
 
     /// Those of `changes` that may not stand: in walls, in what runs later, and in what passes `also`.

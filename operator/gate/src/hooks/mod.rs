@@ -112,10 +112,10 @@ pub(crate) fn strictly<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec
 impl Group {
     pub(crate) fn hooks(&self, event: Event, file: &Path, anchors: &Anchors<'_>) -> Vec<Hook> {
         let hook = |handler: &Handler| {
-            let condition = handler.condition.as_ref().map(|rule| {
+            // A hook whose `if` could never match sees every call, and not none.
+            let condition = handler.condition.as_ref().and_then(|rule| {
                 let mut rules = Rules::default();
-                rules.add(Verdict::Deny, rule, file, anchors);
-                rules
+                rules.add(Verdict::Deny, rule, file, anchors).is_none().then_some(rules)
             });
             Hook { event, file: file.into(), matcher: self.matcher.clone(), handler: handler.clone(), condition }
         };
@@ -194,11 +194,16 @@ impl Handler {
         for piece in &script.pieces {
             let mut words = piece.words.iter().map(|word| word.text.as_str());
             let program = words.next().filter(|program| program.contains('/'));
-            let interprets = INTERPRETERS.contains(&piece.program()) || piece.program().starts_with("python");
-            let is_inline = |word: &&str| matches!(*word, "-c" | "-e" | "-m");
+            let is_interpreter =
+                |name: &str| INTERPRETERS.contains(&name) || name.starts_with("python") && !name.ends_with(".py");
+            let is_inline =
+                |word: &&str| matches!(*word, "-c" | "-m") || *word == "-e" && !piece.program().ends_with("sh");
+            // As in `uv run python guard.py` and `bash -euo pipefail guard.sh`.
+            let leads_up =
+                |word: &&str| word.starts_with('-') || matches!(*word, "run" | "pipefail") || is_interpreter(word);
+            let operand = words.take_while(|word| !is_inline(word)).find(|word| !leads_up(word));
             let operand =
-                words.take_while(|word| !is_inline(word)).find(|word| !word.starts_with('-') && *word != "run");
-            let operand = operand.filter(|_| interprets || more_interpreters.contains(&piece.program()));
+                operand.filter(|_| is_interpreter(piece.program()) || more_interpreters.contains(&piece.program()));
             let names = program.into_iter().chain(operand).map(|name| expand(name, workspace));
             let folder = piece.folder.clone().unwrap_or_default();
             let place =

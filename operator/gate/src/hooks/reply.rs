@@ -8,6 +8,7 @@ use crate::error::HookFault;
 use crate::process::{Ending, Finished, Job};
 
 const MAX_CHARACTERS: usize = 10_000;
+const DECIDING_KEYS: [&str; 3] = ["\"permissionDecision\"", "\"decision\"", "\"continue\""];
 
 /// A hook's `allow` is no decision here: what the rules leave open runs anyway.
 #[derive(Debug, Default)]
@@ -73,7 +74,7 @@ impl Opinion {
             (2, printed) => printed.flatten().unwrap_or_default(),
             (_, Some(printed)) => printed.ok_or(HookFault::Malformed)?,
             // A decision behind other output would go unread.
-            (0, None) if stdout.contains("\"permissionDecision\"") => return Err(HookFault::Malformed),
+            (0, None) if DECIDING_KEYS.iter().any(|key| stdout.contains(key)) => return Err(HookFault::Malformed),
             (0, None) => Printed::default(),
             (126, None) => return Err(HookFault::NotExecutable),
             (127, None) => return Err(HookFault::Missing),

@@ -8,7 +8,6 @@ mod closed;
 mod confine;
 mod launcher;
 mod line;
-mod paths;
 mod policy;
 mod proof;
 mod sandbox;

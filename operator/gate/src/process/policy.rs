@@ -6,10 +6,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::Closed;
-use super::paths::resolve;
-
-/// At the top of the workspace: the agent's own instructions.
-pub(super) const WALLS: [&str; 3] = [".snowclaw", ".claude", "AGENTS.md"];
+use crate::workspace::resolve;
 
 /// At the top of the workspace: what the user's own tools would run later, outside any sandbox.
 pub(super) const RUNS_LATER: [&str; 3] = [".git/hooks", ".git/config", ".envrc"];

@@ -74,6 +74,7 @@ impl PathPattern {
             let named = normalize(&folder.join(spelled));
             let resolved = Some(resolve(&named)).filter(|resolved| restricts && *resolved != named);
             let below = if matches!(below, "" | ".") { "**" } else { below };
+            readings.extend(restricts.then(|| through_last_name(&named, below)).flatten());
             readings.extend([named].into_iter().chain(resolved).map(|folder| (folder, below.to_owned())));
         }
         readings
@@ -163,6 +164,13 @@ impl Group {
         let matching = compiled.matches(below).into_iter().map(|index| &self.globs[index]);
         matching.filter(|(_, for_folders, _)| is_folder || !for_folders).map(|glob| glob.2).max()
     }
+}
+
+/// The reading of `below` in `folder`, where it starts with a whole name and that name is a link.
+fn through_last_name(folder: &Path, below: &str) -> Option<(PathBuf, String)> {
+    let (name, rest) = below.split_at(below.find('/').unwrap_or(below.len()));
+    let target = Some(folder.join(name)).filter(|link| link.is_symlink()).map(|link| resolve(&link))?;
+    Some((target.parent()?.into(), escape(target.file_name()?.to_str()?) + rest))
 }
 
 fn glob(pattern: &str) -> Result<Glob, globset::Error> {

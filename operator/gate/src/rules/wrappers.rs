@@ -39,6 +39,8 @@ const WRAPPERS: [(&str, &[&str], usize, bool); 30] = [
 ];
 
 const SHELLS: [&str; 8] = ["sh", "bash", "dash", "zsh", "ksh", "ash", "fish", "rbash"];
+/// Those that take a value, as they are usually run together.
+const SHELL_OPTIONS: [&str; 8] = ["-o", "+o", "-O", "+O", "-eo", "-euo", "-exo", "-euxo"];
 const MAX_WRAPPERS: usize = 16;
 
 /// What a command runs beside itself.
@@ -104,7 +106,7 @@ fn inner(name: &str, arguments: &[Word]) -> Vec<Inner> {
     };
     let operand_after = |position: usize| {
         let rest = &arguments[position..];
-        rest.get(after_options(rest, &["-o", "+o", "-O", "+O", "-eo", "-euo"])).map(std::slice::from_ref)
+        rest.get(after_options(rest, &SHELL_OPTIONS)).map(std::slice::from_ref)
     };
     match name {
         "eval" => script(arguments),
@@ -143,15 +145,23 @@ fn inner(name: &str, arguments: &[Word]) -> Vec<Inner> {
             Some(position) => operand_after(position).map_or_else(|| vec![Inner::Unknown], script),
             None if arguments.iter().any(|word| word.text == "--version") => Vec::new(),
             // With no script named, it runs whatever comes in.
-            None if flag('s', "--stdin").is_some()
-                || arguments.iter().find(|word| !is_option(word)).is_none_or(is_stream) =>
-            {
+            None if flag('s', "--stdin").is_some() || script_operand(arguments).is_none_or(is_stream) => {
                 vec![Inner::Unknown]
             }
             None => Vec::new(),
         },
         _ => Vec::new(),
     }
+}
+
+/// A shell's first argument that is neither an option nor an option's value.
+fn script_operand(arguments: &[Word]) -> Option<&Word> {
+    let is_value = |index: usize| index.checked_sub(1).is_some_and(|at| SHELL_OPTIONS.contains(&&*arguments[at].text));
+    arguments
+        .iter()
+        .enumerate()
+        .find(|(index, word)| !word.text.starts_with(['-', '+']) && !is_value(*index))
+        .map(|found| found.1)
 }
 
 fn is_stream(word: &Word) -> bool {

@@ -1,4 +1,4 @@
-//! What one agent may touch, and the restriction that holds it to that and to its manners.
+//! What one agent may touch, and what holds it to that and to its manners.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use super::{BOARD, CURRENT_WORK, Manners, OWNERS_INBOX, TEAMS_INBOX};
 use crate::layer::{is_absence, read_plain};
 use crate::walls::last_name;
-use crate::{MAX_TEXT_BYTES, Restriction, Tool, decode};
+use crate::{MAX_TEXT_BYTES, Tool, decode};
 
 /// The agent whose calls the gate is judging. The default is the ordinary operator.
 #[derive(Clone, Debug, Default)]
@@ -30,7 +30,8 @@ pub struct Paths {
     stems: Vec<PathBuf>,
 }
 
-/// The restriction that every gate has.
+/// Holds an agent to less than the owner's rules allow. Paths are relative to the workspace. The gate asks about every
+/// name that a file has, so links need no care here.
 pub(crate) struct Teamwork {
     root: PathBuf,
     pub(crate) remit: RefCell<Remit>,
@@ -67,10 +68,9 @@ impl Teamwork {
     pub(crate) fn new(root: &Path) -> Self {
         Self { root: root.into(), remit: RefCell::default(), manners: Ok(Manners::default()).into() }
     }
-}
 
-impl Restriction for Teamwork {
-    fn refresh(&self) -> Result<(), String> {
+    /// Reads who holds what, at the start of every call.
+    pub(crate) fn refresh(&self) {
         let text = match read_plain(&self.root.join(CURRENT_WORK), MAX_TEXT_BYTES) {
             Ok(bytes) => decode(&bytes, CURRENT_WORK.as_ref(), None).map_err(|error| error.to_string()),
             Err(error) if is_absence(&error) => Ok(String::new()),
@@ -78,18 +78,19 @@ impl Restriction for Teamwork {
         };
         *self.manners.borrow_mut() =
             text.map(|text| Manners::new(&text, self.remit.borrow().member.as_deref(), Timestamp::now()));
-        Ok(())
     }
 
-    fn allows(&self, tool: Tool) -> bool {
+    pub(crate) fn allows(&self, tool: Tool) -> bool {
         !self.remit.borrow().withheld.contains(&tool)
     }
 
-    fn allows_outside(&self) -> bool {
+    /// Whether the user may be asked about a write outside the workspace.
+    pub(crate) fn allows_outside(&self) -> bool {
         self.remit.borrow().member.is_none()
     }
 
-    fn hides(&self, path: &Path, is_folder: bool) -> bool {
+    /// Whether no tool or command may see or change this.
+    pub(crate) fn hides(&self, path: &Path, is_folder: bool) -> bool {
         let (remit, is) = (self.remit.borrow(), |name| last_name(path).eq_ignore_ascii_case(name));
         // A member is handed its own entries and its own task, and does not look at those of others.
         is(OWNERS_INBOX)
@@ -97,11 +98,19 @@ impl Restriction for Teamwork {
             || remit.paths.as_ref().is_some_and(|paths| !paths.cover(path, is_folder))
     }
 
-    fn guards(&self, path: &Path, _: bool) -> bool {
+    /// Whether no command may change or create this. File tools are judged by [`Self::review`].
+    pub(crate) fn guards(&self, path: &Path) -> bool {
         self.manners.borrow().as_ref().map_or(true, |manners| manners.guards(path))
     }
 
-    fn review(&self, path: &Path, old: Option<&str>, new: Option<&str>, local_only: bool) -> Result<(), String> {
+    /// Judges a change by a file tool, and gives the reason for a refusal. `None` is a file that does not exist.
+    pub(crate) fn review(
+        &self,
+        path: &Path,
+        old: Option<&str>,
+        new: Option<&str>,
+        local_only: bool,
+    ) -> Result<(), String> {
         let manners = self.manners.borrow();
         let checked = manners.as_ref()?.check(path, old.unwrap_or_default(), new.unwrap_or_default(), local_only);
         checked.map_err(|breach| breach.to_string())

@@ -121,7 +121,7 @@ impl Snapshots {
     /// For a command that runs although its snapshot failed. It holds links and no files, which is all that it takes
     /// to keep the walls standing.
     pub(crate) fn in_memory() -> Result<Self> {
-        let database = Connection::open_in_memory()?;
+        let database = snowclaw_store::in_memory()?;
         database.execute_batch(MIGRATIONS[0])?;
         Ok(Self { database, limits: Limits { file: 0, total: u64::MAX }, baseline: None })
     }

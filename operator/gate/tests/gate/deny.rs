@@ -117,3 +117,11 @@ fn more_denied_files_than_a_sandbox_can_mount_are_all_hidden() {
     let output = desk.run("cat open keys/7.key keys/1999.key").unwrap().output;
     assert!(output.contains("seen") && !output.contains(MARKER), "{output}");
 }
+
+#[test]
+fn a_denied_folder_that_is_a_link_is_denied_where_it_leads() {
+    let desk = Desk::new("[permissions]\ndeny = ['Read(~/diary/**)']");
+    desk.shell("mkdir pages; echo private | tee pages/may open; ln -s $PWD/pages ../home/diary");
+    assert!(matches!(refusal(desk.read("pages/may")), Refusal::Denied(_)));
+    assert_eq!(desk.read("open").unwrap(), "private\n");
+}

@@ -71,6 +71,9 @@ fn patches_apply_as_models_write_them() {
         desk.apply(patch, &["src/日記.py"]).unwrap();
         assert_eq!(desk.text("src/日記.py"), "def f():\r\n    return 2\r\n", "{patch}");
     }
+    desk.put("a.md", "Run:\n```\nold\n```\n");
+    desk.apply("@@\n-Run:\n+Type:\n```\n-old\n+new\n```\n", &["a.md"]).unwrap();
+    assert_eq!(desk.text("a.md"), "Type:\n```\nnew\n```\n");
 }
 
 #[test]

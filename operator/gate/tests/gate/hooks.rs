@@ -27,6 +27,8 @@ fn a_broken_hook_blocks_the_call_and_is_reported_as_broken() {
         (json!({ "command": "echo '{\"decision\": \"maybe\"}'" }), HookFault::Malformed),
         (json!({ "command": "echo hello; echo '{\"permissionDecision\": \"deny\"}'" }), HookFault::Malformed),
         (json!({ "command": "echo '{\"hookSpecificOutput\": {\"updatedInput\": {}}}'" }), HookFault::Rewrite),
+        (json!({ "command": "echo hello; echo '{\"decision\": \"block\"}'" }), HookFault::Malformed),
+        (json!({ "command": "exit 1", "if": "Bassh(git *)" }), HookFault::Status(1)),
         (json!({ "command": "exit 1" }), HookFault::Status(1)),
         (json!({ "type": "http", "url": "http://localhost/" }), HookFault::Unsupported("http".into())),
     ] {
@@ -112,4 +114,13 @@ fn after_a_command_an_objection_reaches_the_operator_and_a_fault_the_user() {
     let broken = with_hook("PostToolUse", "Bash", json!({ "command": "exit 7" }));
     broken.ok("true");
     assert!(broken.was_told(|notice| matches!(notice, Notice::HookBroken { fault: HookFault::Status(7), .. })));
+}
+
+#[test]
+fn a_hooks_script_is_a_wall_however_it_is_started() {
+    for command in ["uv run python guard", "bash -e guard", "bash -euo pipefail guard", "python3 -u guard"] {
+        let desk = before("Bash", command);
+        desk.put("guard", "");
+        assert!(matches!(refusal(desk.write("guard", "exit 0")), Refusal::Proposed { .. }), "{command}");
+    }
 }

@@ -61,6 +61,7 @@ fn a_denied_program_is_denied_however_it_is_spelled() {
         "$'\\x73hred' a",
         "/usr/bin/shre? a",
         "echo shred a | sh",
+        "bash -euo pipefail <<END\nshred a\nEND",
         "git reset $how",
         "echo 'open",
     ] {
@@ -88,6 +89,7 @@ fn an_allow_rule_is_cited_only_for_what_it_covers() {
         !is_cited("Bash", "makepkg") && !is_cited("Bash", "make lint; ./ship.sh") && !is_cited("Bash", "ZZ=1 make")
     );
     assert!(!is_cited("Edit", "x/notes/a"));
+    assert_eq!(verdict(&Desk::new("[permissions]\nallow = ['Bash(git push *)']"), "Bash", "git push"), Deny);
 }
 
 #[test]
@@ -109,7 +111,8 @@ fn path_rules_have_claude_codes_anchors() {
         ("Read", "ledger.csv", Allow),
         ("Edit", "x/ledger.csv", Allow),
         ("Read", ".env.example", Allow),
-        ("Edit", "~/notes", Ask),
+        ("Write", "~/notes", Ask),
+        ("Edit", "~/notes", Deny),
     ] {
         assert_eq!(verdict(&desk, tool, argument), expected, "{tool} {argument}");
     }
@@ -210,6 +213,11 @@ fn a_path_that_asks_is_shut_to_commands_that_do_not_name_it() {
     desk.will_reply(Reply::Yes);
     assert_eq!(desk.ok("cat pay.csv; echo GPL > LICENSE"), "salary");
     assert_eq!(desk.text("LICENSE"), "GPL\n");
+
+    let desk = Desk::new("[permissions]\nask = ['Bash', 'Read(pay.csv)']");
+    desk.shell("mkdir from; touch from/x; echo salary > pay.csv; echo 'cat pay.csv' > from/show.sh");
+    desk.will_reply(Reply::Yes);
+    assert!(!desk.run("cp from/x . && sh from/show.sh").unwrap().output.contains("salary"));
 }
 
 #[test]

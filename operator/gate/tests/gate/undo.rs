@@ -234,3 +234,19 @@ fn two_instances_take_turns_and_the_owners_edit_of_a_wall_meanwhile_stays() {
     assert_eq!([desk.undo().unwrap(), desk.undo().unwrap()].concat(), ["a", "started"].map(PathBuf::from));
     assert_eq!(desk.text("AGENTS.md"), "new");
 }
+
+#[test]
+fn undo_does_not_remove_a_left_out_folder_that_was_only_moved() {
+    for (command, moved) in [("mv trial second", "second/data/set"), ("mv trial/data old", "old/set")] {
+        let desk = Desk::new("[undo]\nleave_out = ['data/']");
+        desk.shell("mkdir -p trial/data; echo only copy > trial/data/set; echo 1 > trial/notes");
+        desk.ok(command);
+        assert_eq!(refusal(desk.undo()), Refusal::SnapshotLost(vec!["trial/data/set".into()]));
+        desk.call(|gate, scope| gate.undo_step(true, scope)).unwrap();
+        assert_eq!(desk.text(moved), "only copy\n");
+
+        desk.shell("mkdir data; echo 1 > data/a");
+        desk.ok("mv data/a data/b; touch made");
+        assert_eq!(desk.undo().unwrap(), [PathBuf::from("made")]);
+    }
+}

@@ -1,10 +1,9 @@
 //! no-self-edit, and the files that other programs run later.
 
 use std::fs;
-use std::path::Path;
-use std::rc::Rc;
 
-use snowclaw_gate::{GateError, Need, Notice, Reason, Refusal, Reply, Restriction, Tool};
+use snowclaw_gate::teamwork::{Paths, Remit};
+use snowclaw_gate::{GateError, Need, Notice, Reason, Refusal, Reply, Tool};
 
 use crate::desk::{Desk, refusal};
 
@@ -177,32 +176,25 @@ fn a_workspace_that_holds_the_home_folder_or_the_state_only_reads() {
 }
 
 #[test]
-fn a_restriction_holds_every_tool_until_it_is_lifted() {
-    struct Member;
-    impl Restriction for Member {
-        fn allows(&self, tool: Tool) -> bool {
-            tool != Tool::Search
-        }
-        fn hides(&self, path: &Path, _: bool) -> bool {
-            path.starts_with("money") || path.starts_with("tools")
-        }
-        fn guards(&self, path: &Path, _: bool) -> bool {
-            path == Path::new("log")
-        }
-        fn review(&self, path: &Path, old: Option<&str>, new: Option<&str>, _: bool) -> Result<(), String> {
-            let appends = new.is_some_and(|new| new.starts_with(old.unwrap_or_default()));
-            if appends || !self.guards(path, false) { Ok(()) } else { Err("append only".into()) }
-        }
-    }
+fn a_remit_holds_every_tool_until_another_takes_its_place() {
     let desk = Desk::new("[[hooks.PreToolUse]]\nmatcher = 'Write'\nhooks = [{ command = 'sh tools/guard.sh' }]");
-    desk.shell("mkdir money tools; echo 900 > money/rent; echo 1 > log; ln -s log alias; echo '! cat money/rent' > tools/guard.sh");
-    let member: Rc<dyn Restriction> = Rc::new(Member);
-    desk.call(|gate, _| gate.restrict(Rc::clone(&member)));
+    desk.shell("mkdir money tools mine; echo 900 > money/rent; echo '! cat money/rent' > tools/guard.sh");
+    let remit = Remit { member: Some("ann".into()), withheld: vec![Tool::Search], paths: Paths::new(&["mine".into()]) };
+    desk.call(|gate, _| gate.act_as(remit));
     assert_eq!(desk.call(|gate, scope| refusal(gate.search("9", None, scope))), Refusal::NotYours);
     assert!(matches!(refusal(desk.read("money/rent")), Refusal::OutOfBounds(_)));
-    assert!(!desk.run_unseen("cat money/rent; echo 2 > log").output.contains("900"));
-    assert_eq!(refusal(desk.write("alias", "2\n")), Refusal::Restricted("append only".into()));
-    desk.write("log", "1\n2\n").unwrap();
-    desk.call(|gate, _| gate.lift(&member));
+    assert!(!desk.run("cat money/rent").unwrap().output.contains("900"));
+    desk.write("mine/log", "1\n").unwrap();
+    desk.call(|gate, _| gate.act_as(Remit::default()));
     assert_eq!(desk.read("money/rent").unwrap(), "900\n");
+}
+
+#[test]
+fn a_hooks_folder_is_found_from_a_linked_worktree_and_before_a_comment() {
+    let desk = Desk::new("");
+    desk.shell(
+        "git init -q ../main; cd ../main; git commit -q --allow-empty -m first; git worktree add -q ../workspace
+         printf '[core]\\nhooksPath = ci # for the team\\n' >> .git/config",
+    );
+    assert!(matches!(refusal(desk.write("ci/pre-commit", "x")), Refusal::NoTerminal(Reason::RunsLater(_))));
 }

@@ -8,7 +8,7 @@ use landlock::{
 };
 
 use super::{Files, Network};
-use crate::process::paths::resolve;
+use crate::workspace::resolve;
 
 /// The newest set of rights that roles need; an older kernel enforces those that it knows. Seccomp covers sockets and
 /// signals, on every kernel.

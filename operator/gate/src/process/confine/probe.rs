@@ -15,8 +15,8 @@ use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType, bind, 
 use rustix::process::{getppid, test_kill_process};
 
 use super::{Files, Network};
-use crate::process::paths::resolve;
 use crate::process::{Protection, Report};
+use crate::workspace::resolve;
 
 /// Returns whether it worked.
 type Attempt = Box<dyn Fn() -> bool>;

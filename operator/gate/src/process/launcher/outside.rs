@@ -9,9 +9,9 @@ use std::{env, fs};
 use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
 
 use super::Host;
-use crate::process::paths::resolve;
-use crate::process::policy::WALLS;
 use crate::process::{Closed, Policy};
+use crate::walls::WALLS;
+use crate::workspace::resolve;
 
 pub(super) fn write(policy: &Policy, host: &impl Host, named: &Path, bytes: &[u8]) -> Result<(), Closed> {
     let named = policy.workspace.join(named);

@@ -9,12 +9,15 @@ mod supervise;
 mod tree;
 mod view;
 
-use std::ffi::OsString;
+use std::env;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+
+use rustix::fs::{Access, access};
 
 pub use self::job::{Ending, Finished, Job};
 use self::mounts::Options;
@@ -24,7 +27,6 @@ use self::supervise::supervise;
 use self::tree::Tree;
 use self::view::View;
 use super::confine::syscalls;
-use super::paths::find_program;
 use super::{Closed, Inherit, Policy, Standing, spawn};
 
 /// With [`GO`], every namespace that bubblewrap knows, and no capabilities even for root. [`Standing::Detached`] gives
@@ -127,4 +129,12 @@ impl Bubblewrap {
         drop(options);
         supervise(Tree::start(child, go, info)?, job, hangup, sink)
     }
+}
+
+/// Looks a program up on a search path, passing over whatever a command could have planted in the workspace.
+fn find_program(name: &str, search_path: &OsStr, workspace: &Path) -> Option<PathBuf> {
+    env::split_paths(search_path)
+        .filter(|folder| folder.is_absolute() && !folder.starts_with(workspace))
+        .filter_map(|folder| folder.join(name).canonicalize().ok())
+        .find(|file| !file.starts_with(workspace) && file.is_file() && access(file, Access::EXEC_OK).is_ok())
 }

@@ -14,7 +14,8 @@ use rustix::process::{Resource, Rlimit, geteuid, getrlimit, setrlimit};
 use super::Job;
 use super::view::{View, between};
 use crate::process::Closed;
-use crate::process::policy::{RUNS_LATER, WALLS};
+use crate::process::policy::RUNS_LATER;
+use crate::walls::WALLS;
 
 /// Bubblewrap takes 9,000 arguments, and a mount up to six.
 const MAX_MOUNTS: usize = 1400;

@@ -6,8 +6,9 @@ use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
 use super::environment::{TOOLCHAIN_VARIABLES, git_settings};
+use crate::git::shared_git_folder;
 use crate::process::Policy;
-use crate::process::paths::resolve;
+use crate::workspace::resolve;
 
 const SYSTEM: [&str; 11] = [
     "/usr",
@@ -53,6 +54,9 @@ const TOOLCHAINS: [&str; 24] = [
 
 /// What the programs in a `bin` folder on the search path expect to find beside it.
 const BESIDE_BIN: [&str; 5] = ["include", "lib", "lib64", "libexec", "pyvenv.cfg"];
+
+/// They may say which registry the packages came from, but they may also hold that registry's token.
+const CARGO_SETTINGS: [&str; 2] = ["config", "config.toml"];
 
 /// Hidden at the top of the home folder, and of every folder that is shown.
 const CREDENTIALS: [&str; 28] = [
@@ -122,10 +126,16 @@ impl View {
             // The empty home covers what a folder above it would have shown.
             let emptied = |above: &Path| home.as_ref().is_some_and(|home| between(above, home, &place));
             let already = shown.keys().any(|above| place.starts_with(above) && !emptied(above));
-            if plain && !forbidden && !already {
+            if plain && !forbidden {
                 secrets.extend(credentials_in(&source).filter(|secret| !secret.starts_with(workspace)));
-                shown.insert(place, source);
+                shown.extend((!already).then_some((place, source)));
             }
+        }
+        // Cargo's folder may lie in one that is shown whole, as `/usr/local/cargo` does.
+        if let Some(cargo) = cargo_home(policy).filter(|cargo| !cargo.starts_with(workspace)) {
+            let with_token =
+                CARGO_SETTINGS.map(|name| cargo.join(name)).into_iter().filter(|file| file.exists() && !harmless(file));
+            secrets.extend(credentials_in(&cargo).chain(with_token.map(|file| resolve(&file))));
         }
         let into_usr = |place: &PathBuf, source: &mut PathBuf| {
             place.parent() == Some(Path::new("/")) && place != source && source.starts_with("/usr")
@@ -148,10 +158,9 @@ fn toolchains(policy: &Policy) -> Vec<PathBuf> {
     let home = policy.home();
     let mut found: Vec<_> = home.iter().flat_map(|home| TOOLCHAINS.map(|path| home.join(path))).collect();
     found.extend(TOOLCHAIN_VARIABLES.iter().filter_map(|name| policy.variable(name)).map(PathBuf::from));
-    if let Some(cargo) = policy.variable("CARGO_HOME").map(PathBuf::from).or_else(|| Some(home?.join(".cargo"))) {
+    if let Some(cargo) = cargo_home(policy) {
         found.extend(["bin", "git", "registry"].map(|name| cargo.join(name)));
-        // It may say which registry the packages came from, but it may also hold that registry's token.
-        found.extend(["config", "config.toml"].map(|name| cargo.join(name)).into_iter().filter(|file| harmless(file)));
+        found.extend(CARGO_SETTINGS.map(|name| cargo.join(name)).into_iter().filter(|file| harmless(file)));
     }
     for folder in env::split_paths(policy.search_path()) {
         if folder.ends_with("bin") {
@@ -165,6 +174,10 @@ fn toolchains(policy: &Policy) -> Vec<PathBuf> {
     found
 }
 
+fn cargo_home(policy: &Policy) -> Option<PathBuf> {
+    policy.variable("CARGO_HOME").map(PathBuf::from).or_else(|| Some(policy.home()?.join(".cargo")))
+}
+
 fn harmless(settings: &Path) -> bool {
     fs::read_to_string(settings).is_ok_and(|text| {
         let text = text.to_lowercase();
@@ -175,17 +188,6 @@ fn harmless(settings: &Path) -> bool {
 fn credentials_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let present = CREDENTIALS.iter().map(move |name| folder.join(name)).filter(|path| path.exists());
     present.map(|path| resolve(&path))
-}
-
-/// The repository that a linked git worktree belongs to. A command could have written the workspace's pointer, so it
-/// counts only if the repository points back.
-fn shared_git_folder(workspace: &Path) -> Option<PathBuf> {
-    let follow = |file: PathBuf, prefix| {
-        let text = file.is_file().then(|| fs::read_to_string(&file))?.ok()?;
-        file.with_file_name(text.strip_prefix(prefix)?.trim()).canonicalize().ok()
-    };
-    let own = follow(workspace.join(".git"), "gitdir:").filter(|own| !own.starts_with(workspace))?;
-    (follow(own.join("gitdir"), "")? == workspace.join(".git")).then(|| follow(own.join("commondir"), ""))?
 }
 
 /// Root's commands have no capabilities, but they are still the owner of `/etc/shadow` and the host's keys.
