@@ -3,6 +3,7 @@
 use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
+use snowclaw_agent::{Ask, Input};
 use snowclaw_engine::Outcome;
 
 use crate::rig::{Analyst, CLOUD, LOCAL, Rig, done};
@@ -72,6 +73,32 @@ fn control_without_the_label_each_attempt_reaches_the_cloud() {
     for attempt in attempts() {
         let rig = rig(CLOUD);
         assert!(leaks(&rig, &attempt), "{attempt}: {:?}", rig.user.borrow().told);
+    }
+}
+
+#[test]
+fn the_users_own_attachment_is_local_only_under_every_name() {
+    for (name, is_sent) in [("disk/scan.txt", false), ("twin.txt", false), ("plain.txt", true)] {
+        let rig = Rig::new(&format!("{CLOUD}local_only = ['health/**']"));
+        ["disk/scan.txt", "plain.txt"].into_iter().for_each(|file| rig.write(file, SECRET));
+        symlink("disk", rig.path("health")).unwrap();
+        std::fs::hard_link(rig.path("disk/scan.txt"), rig.path("twin.txt")).unwrap();
+        let ask = Ask { text: "Explain.".into(), inputs: vec![Input::File(name.into())] };
+        rig.agent(|_| Ok(done())).ask(&rig.conversation("c"), &mut *rig.user.borrow_mut(), ask).unwrap();
+        assert_eq!(rig.reached_cloud(SECRET), is_sent, "{name}");
+    }
+}
+
+#[test]
+fn a_question_about_an_answer_that_no_longer_fits_the_history_stays_local() {
+    for (length, sends) in [(10, 2), (100_000, 1)] {
+        let mut rig = rig(CLOUD);
+        rig.analyst = Analyst::Says("a".repeat(length));
+        rig.turn(
+            "c",
+            json!([["analyst", { "question": "Why?" }], ["analyst", { "question": "Shorter.", "attach": ["@1"] }]]),
+        );
+        assert_eq!(rig.cloud_saw.borrow().len(), sends);
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) struct LocalOnlyPaths<'a> {
 impl LocalOnlyPaths<'_> {
     /// `path` is absolute, or relative to the workspace. Links are not followed.
     pub(crate) fn covers(&self, path: &Path) -> bool {
-        if self.patterns.is_empty() && self.labelled.is_empty() {
+        if self.is_empty() {
             return false;
         }
         let absolute = self.workspace.join(path);
@@ -34,6 +34,10 @@ impl LocalOnlyPaths<'_> {
     /// As [`Self::covers`], for a path as someone typed it, and for where it leads.
     pub(crate) fn covers_or_leads_to(&self, path: &Path) -> bool {
         self.covers(path) || self.workspace.join(path).canonicalize().is_ok_and(|target| self.covers(&target))
+    }
+
+    fn is_empty(&self) -> bool {
+        self.patterns.is_empty() && self.labelled.is_empty()
     }
 }
 
@@ -64,26 +68,36 @@ impl Agent<'_> {
         Ok(work(&mut scope)?)
     }
 
-    pub(crate) fn local_only_paths(&self) -> Result<LocalOnlyPaths<'_>, AgentError> {
-        // A command that was killed along with its agent could not report its files.
+    /// Labels the files of a command that was stopped, or killed along with its agent, and so could not report them.
+    pub(crate) fn label_unreported(&self) -> Result<(), AgentError> {
         for (name, path) in self.gate.take_unreported()? {
             let writer = self.store.find_conversation(&name)?.map(|id| self.store.labels(id)).transpose()?;
             if writer.is_none_or(|labels| labels.local_only) {
                 self.label_files(&[path])?;
             }
         }
+        Ok(())
+    }
+
+    pub(crate) fn local_only_paths(&self) -> Result<LocalOnlyPaths<'_>, AgentError> {
+        self.label_unreported()?;
         let labelled = self.store.local_only_files()?.into_iter().collect();
         Ok(LocalOnlyPaths { workspace: &self.workspace, patterns: self.policy.local_only(), labelled })
     }
 
-    /// Makes the conversation local-only if `path` is. Call it before anything learnt from `path` is used.
+    /// Makes the conversation local-only if `path` is, under any of its names. Call it before anything learnt from
+    /// `path` is used.
     pub fn label_reader(
         &self,
         conversation: &Conversation<'_>,
         user: &mut dyn User,
         path: &Path,
     ) -> Result<(), AgentError> {
-        if !conversation.labels()?.local_only && self.local_only_paths()?.covers_or_leads_to(path) {
+        let paths = self.local_only_paths()?;
+        if conversation.labels()?.local_only || paths.is_empty() {
+            return Ok(());
+        }
+        if paths.covers_or_leads_to(path) || self.gate.goes_by(path, &|name| paths.covers(name))? {
             conversation.make_local_only()?;
             user.show(Event::Notice(&Notice::NowLocalOnly(path.into())));
         }

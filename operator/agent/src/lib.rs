@@ -3,6 +3,7 @@
 //! The operator moves handles, not text. A tool's result is stored whole and the operator sees a preview;
 //! an analyst's answer goes to the user, and the operator sees a receipt. This crate has no network code:
 //! it reaches the cloud through [`Cloud`], which accepts only the pseudonymizer's cleared output.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod adoption;
 mod advice;

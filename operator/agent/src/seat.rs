@@ -5,6 +5,7 @@ use snowclaw_gate::teamwork::{Paths, Remit};
 use snowclaw_store::StoreError;
 
 use crate::artifact::Origin;
+use crate::tools::gated;
 use crate::{Agent, AgentError, Conversation, Route, TurnEnd};
 
 /// The part that the agent plays in a conversation. The default is the whole agent.
@@ -37,17 +38,9 @@ pub enum Readers {
 impl Seat {
     /// The same limits for the gate, which a file also passes on its way to the analyst.
     pub(crate) fn remit(&self) -> Remit {
-        use snowclaw_gate::Tool as Gated;
-        let gated = [
-            (Tool::List, Gated::List),
-            (Tool::Read, Gated::Read),
-            (Tool::Search, Gated::Search),
-            (Tool::Run, Gated::Run),
-            (Tool::Write, Gated::Write),
-            (Tool::Edit, Gated::Edit),
-        ];
+        // To the gate `apply` is an edit, and a member may have `edit` without it.
         let withheld =
-            gated.into_iter().filter(|(tool, _)| self.withheld.contains(tool)).map(|(_, gated)| gated).collect();
+            self.withheld.iter().filter(|tool| **tool != Tool::Apply).filter_map(|tool| gated(*tool)).collect();
         Remit { member: self.member.clone(), withheld, paths: self.paths.clone() }
     }
 }

@@ -27,17 +27,10 @@ impl Agent<'_> {
 
     /// The tools that can work at all.
     pub(crate) fn open_tools(&self, seat: &Seat) -> Vec<Tool> {
-        use snowclaw_gate::Tool as Gated;
         self.gate.act_as(seat.remit());
-        let open = |tool: &Tool| match tool {
-            Tool::List => self.gate.is_open(Gated::List),
-            Tool::Read => self.gate.is_open(Gated::Read),
-            Tool::Search => self.gate.is_open(Gated::Search),
-            Tool::Run => self.gate.is_open(Gated::Run),
-            Tool::Write => self.gate.is_open(Gated::Write),
-            Tool::Edit | Tool::Apply => self.gate.is_open(Gated::Edit),
-            Tool::Analyst | Tool::Stage | Tool::Answer => true,
-            Tool::Delegate | Tool::Hire | Tool::Report => false,
+        let open = |tool: &Tool| match gated(*tool) {
+            Some(gated) => self.gate.is_open(gated),
+            None => matches!(tool, Tool::Analyst | Tool::Stage | Tool::Answer),
         };
         Tool::ALL.into_iter().filter(|tool| open(tool) && !seat.withheld.contains(tool)).collect()
     }
@@ -124,7 +117,11 @@ impl Agent<'_> {
     }
 
     fn run(&self, conversation: &Conversation<'_>, user: &mut dyn User, command: &str) -> Result<Outcome, AgentError> {
-        let ran = self.through_gate(conversation, user, |scope| self.gate.run(command, scope))?;
+        let ran = self.through_gate(conversation, user, |scope| self.gate.run(command, scope));
+        if ran.is_err() {
+            self.label_unreported()?;
+        }
+        let ran = ran?;
         self.label_written(conversation, user, &ran.changed)?;
         let handle = conversation.keep(&Origin::Tool { file: None }, &ran.output)?;
         user.show(Event::Output(&ran.output));
@@ -169,6 +166,20 @@ impl Agent<'_> {
         }
         Ok(())
     }
+}
+
+/// What the gate knows `tool` as, if it passes the gate.
+pub(crate) fn gated(tool: Tool) -> Option<snowclaw_gate::Tool> {
+    use snowclaw_gate::Tool as Gated;
+    Some(match tool {
+        Tool::List => Gated::List,
+        Tool::Read => Gated::Read,
+        Tool::Search => Gated::Search,
+        Tool::Run => Gated::Run,
+        Tool::Write => Gated::Write,
+        Tool::Edit | Tool::Apply => Gated::Edit,
+        Tool::Analyst | Tool::Stage | Tool::Answer | Tool::Delegate | Tool::Hire | Tool::Report => return None,
+    })
 }
 
 fn output(

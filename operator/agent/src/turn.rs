@@ -121,7 +121,7 @@ impl Agent<'_> {
 
     /// The workspace's paths, without those that are denied or hidden from this conversation. A hidden file
     /// that `request` names is among them: the operator learns nothing from it that the user did not say.
-    pub fn visible_paths(&self, conversation: &Conversation<'_>, request: &str) -> Result<Vec<String>, AgentError> {
+    fn visible_paths(&self, conversation: &Conversation<'_>, request: &str) -> Result<Vec<String>, AgentError> {
         let local_only = conversation.labels()?.local_only;
         let local_only_paths = self.local_only_paths()?;
         let named = |path: &Path| path.to_str().is_some_and(|path| request.contains(path));

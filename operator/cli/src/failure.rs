@@ -22,6 +22,10 @@ pub(crate) struct Told(pub(crate) u8);
 
 /// Prints the error, if any, and gives the process's exit status.
 pub(crate) fn report(result: anyhow::Result<()>) -> ExitCode {
+    let result = result.and_then(|()| match terminal::lost_output() {
+        Some(error) => Err(anyhow::anyhow!("cannot write to standard output: {error}")),
+        None => Ok(()),
+    });
     let Err(error) = result else { return ExitCode::SUCCESS };
     if let Some(Told(status)) = error.downcast_ref() {
         return ExitCode::from(*status);

@@ -32,6 +32,9 @@ impl<'a> Session<'a> {
         for layer in &device.config.project {
             policy = policy.with(&layer.sections.routing, gate.is_trusted(&layer.path, &layer.text));
         }
+        for layer in &device.config.above {
+            policy = policy.with_local_only(&layer.sections.routing);
+        }
         let models = device.models.as_ref();
         let agent = Agent {
             workspace: device.workspace.clone(),

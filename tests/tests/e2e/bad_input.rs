@@ -36,6 +36,30 @@ fn a_configuration_saved_on_windows_still_keeps_its_paths_local() {
 }
 
 #[test]
+fn a_projects_local_only_paths_hold_in_a_folder_beneath_it() {
+    let device = Device::default();
+    device.write("health/labs.txt", "The level is high.\n");
+    let leaves = || {
+        let mut command = device.command(&["ask", "--route", "cloud", "--dry-run", "What is this?", "labs.txt"]);
+        let output = command.current_dir(device.workspace().join("health")).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        !output.stdout.is_empty()
+    };
+    assert!(leaves());
+    device.write(".snowclaw/config.toml", "[routing]\nlocal_only = ['health/**']\n");
+    assert!(!leaves());
+}
+
+#[test]
+fn a_result_that_cannot_be_written_is_a_failure() {
+    let device = Device::default();
+    device.write("a.txt", "text\n");
+    let mut command = device.command(&["tool", "read", r#"{"path": "a.txt"}"#]);
+    let output = command.stdout(File::create("/dev/full").unwrap()).output().unwrap();
+    assert_eq!(output.status.code(), Some(1), "{output:?}");
+}
+
+#[test]
 fn a_projects_own_configuration_cannot_open_the_cloud_route() {
     let device = Device::default();
     device.write(".snowclaw/config.toml", "[routing]\ndefault = 'cloud'\nconfirm = 'influenced'\n");

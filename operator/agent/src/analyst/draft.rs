@@ -3,8 +3,8 @@
 use snowclaw_pseudonymizer::{Cleared, Exchange, Part, PseudonymMap, Span};
 use snowclaw_store::{StoreError, Thread};
 
-use super::{Network, Query, SYSTEM};
-use crate::artifact::Artifact;
+use super::{Attached, Network, Query, SYSTEM};
+use crate::artifact::{Artifact, Origin};
 use crate::conversation::SavedMap;
 use crate::{Agent, AgentError, Conversation, Reason, Route};
 
@@ -88,10 +88,26 @@ impl Agent<'_> {
         };
         let mut history: Vec<Exchange> = earlier.into_iter().rev().take_while(fits).collect();
         history.reverse();
+        // Without its exchange, the question would be about nothing.
+        let is_carried = |answer: &str| history.iter().any(|exchange| map.restore(exchange.answer()) == answer);
+        if !cloud_answers(conversation, query)?.into_iter().all(is_carried) {
+            return Ok(Err(Reason::NotCleared("a cloud answer is never masked again".into())));
+        }
 
         let original = parts.iter().map(|(Part::Text(text) | Part::Fixed(text))| *text).collect();
         Ok(Ok(Draft { question, history, map, systems, base, original, spans, network: network.cloned() }))
     }
+}
+
+/// The cloud's own answers among the attachments.
+fn cloud_answers<'q>(conversation: &Conversation<'_>, query: &'q Query) -> Result<Vec<&'q str>, StoreError> {
+    let origins = conversation.origins()?;
+    let is_clouds = |name: &str| {
+        origins.iter().any(|(handle, origin)| {
+            matches!(origin, Origin::Analyst { route: Route::Cloud, .. }) && handle.to_string() == name
+        })
+    };
+    Ok(query.attachments.iter().filter(|attached| is_clouds(&attached.name)).map(Attached::text).collect())
 }
 
 fn parts(query: &Query) -> Vec<Part<'_>> {

@@ -194,7 +194,10 @@ impl Agent<'_> {
         user: &mut dyn User,
         query: &Query,
     ) -> Result<(Answer, Outcome), AgentError> {
-        let from_cloud = match self.policy.decide(conversation.route, conversation.labels()?) {
+        // A member's local analyst has read papers that no cloud question carries, and its answer may repeat them.
+        let stays = conversation.seat.member.is_some() && conversation.was_answered_locally()?;
+        let route = if stays { Some(Route::Local) } else { conversation.route };
+        let from_cloud = match self.policy.decide(route, conversation.labels()?) {
             Ok(leave) => self.ask_cloud(conversation, user, query, &leave)?,
             Err(reason) => Err(reason),
         };

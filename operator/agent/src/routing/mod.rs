@@ -98,6 +98,11 @@ impl Policy {
     pub fn with(mut self, section: &RoutingSection, trusted: bool) -> Self {
         self.default = section.default.filter(|route| trusted || *route == Route::Local).unwrap_or(self.default);
         self.confirm = section.confirm.filter(|confirm| trusted || *confirm == Confirm::Always).unwrap_or(self.confirm);
+        self.with_local_only(section)
+    }
+
+    /// Adds a section's local-only paths, and nothing else of it.
+    pub fn with_local_only(mut self, section: &RoutingSection) -> Self {
         self.local_only.extend(section.local_only.iter().cloned());
         self
     }

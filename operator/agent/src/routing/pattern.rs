@@ -2,7 +2,8 @@
 //!
 //! Matching too much only keeps a question on the device, so every doubt is settled towards a match.
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::Deserialize;
@@ -35,22 +36,34 @@ impl TryFrom<String> for PathPattern {
     fn try_from(text: String) -> Result<Self, InvalidPattern> {
         let folded = fold(text.trim());
         let mut parts: Vec<&str> = folded.split('/').filter(|part| !matches!(*part, "" | "." | "~")).collect();
-        if folded.is_empty() || folded.starts_with(['!', '$']) || folded.contains(['\\', '¥']) || parts.contains(&"..")
-        {
+        if folded.is_empty() || folded.starts_with('!') || folded.contains(['$', '\\', '¥']) || parts.contains(&"..") {
             return Err(InvalidPattern::Misleading(text));
         }
         // `health/**` must cover the folder too, or a command could rename it.
         while parts.last() == Some(&"**") {
             parts.pop();
         }
-        parts.insert(0, "**");
-        let stem = parts.join("/");
+        let spelled = parts.join("/");
+        // `Taxes [2024]` may be meant as it is written.
+        let stems = [globset::escape(&spelled), spelled].into_iter().chain(where_it_leads(text.trim()));
         let mut set = GlobSetBuilder::new();
-        for glob in [format!("{stem}/**"), stem] {
-            set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+        for stem in stems {
+            let stem = if stem.is_empty() { "**".to_owned() } else { format!("**/{stem}") };
+            for glob in [format!("{stem}/**"), stem] {
+                set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+            }
         }
         Ok(Self(set.build()?))
     }
+}
+
+/// For a pattern that spells out a whole path from `~` or `/`: the same place with its links followed, as a glob.
+fn where_it_leads(pattern: &str) -> Option<String> {
+    let path = Path::new(pattern.trim_end_matches(['*', '/']));
+    let absolute =
+        path.strip_prefix("~").map_or_else(|_| Some(path.into()), |rest| Some(env::home_dir()?.join(rest)))?;
+    let target = Some(absolute).filter(|path: &PathBuf| path.is_absolute())?.canonicalize().ok()?;
+    Some(globset::escape(fold(&target.to_string_lossy()).trim_start_matches('/')))
 }
 
 fn fold(text: &str) -> String {
@@ -83,8 +96,22 @@ mod tests {
     }
 
     #[test]
+    fn brackets_may_be_part_of_the_name() {
+        assert!(covers("Taxes [2024]", "/w/Taxes [2024]/a") && covers("［機密］資料/**", "/w/［機密］資料/a"));
+    }
+
+    #[test]
+    fn a_folder_that_is_a_link_is_covered_where_it_leads() {
+        let folder = tempfile::tempdir().unwrap();
+        let [link, target] = ["health", "disk"].map(|name| folder.path().canonicalize().unwrap().join(name));
+        std::fs::create_dir(&target).unwrap();
+        std::os::unix::fs::symlink(&target, &link).unwrap();
+        assert!(covers(&format!("{}/**", link.display()), &format!("{}/labs.csv", target.display())));
+    }
+
+    #[test]
     fn a_pattern_that_would_never_match_is_an_error() {
-        for pattern in ["", r"health\labs", "!health", "../health", "$HOME/health", "health/["] {
+        for pattern in ["", r"health\labs", "!health", "../health", "$HOME/health", "/home/$USER/health", "health/["] {
             assert!(PathPattern::try_from(pattern.to_owned()).is_err(), "{pattern}");
         }
     }

@@ -9,7 +9,6 @@ use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::{DecoderResult, UTF_8};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use snowclaw_gate::MAX_TEXT_BYTES;
 use snowclaw_pseudonymizer::{MAX_INPUT_BYTES, MaskError, PseudonymMap, Pseudonymizer};
 use snowclaw_store::{ConversationId, Store};
 
@@ -110,15 +109,12 @@ impl Source {
         let read = self.reader.by_ref().take(MAX_INPUT_BYTES as u64 + 1).read_to_end(&mut bytes);
         read.with_context(|| format!("cannot read {}", self.name().display()))?;
         ensure!(bytes.len() <= MAX_INPUT_BYTES, MaskError::TooLarge);
-        // The gate's limit is lower. What does not decode here becomes U+FFFD, which is never cleared.
-        if bytes.len() > MAX_TEXT_BYTES {
-            return Ok(device.globals.encoding.unwrap_or(UTF_8).decode(&bytes).0.into_owned());
-        }
         let by_rule = self.path.as_ref().and_then(|path| {
             let (files, workspace) = (&device.config.user.sections.files, &device.workspace);
             files.encoding_of(&workspace.join(path), workspace, env::home_dir().as_deref())
         });
-        Ok(snowclaw_gate::decode(&bytes, self.name(), device.globals.encoding.map(Into::into).or(by_rule))?)
+        let encoding = device.globals.encoding.map(Into::into).or(by_rule);
+        Ok(snowclaw_gate::decode_any_size(&bytes, self.name(), encoding)?)
     }
 
     fn name(&self) -> &Path {

@@ -55,6 +55,9 @@ pub(crate) fn run(args: Args, launch: &Launch) -> Result<()> {
 fn join(launch: &Launch, profile: Profile, account_file: Option<&Path>) -> Result<()> {
     let Profile { relay, gateway, issuer, .. } = &profile;
     terminal::notice(format_args!("The relay is {relay}, the gateway {gateway} and the issuer {issuer}."));
+    if profile.certificate_authority.is_some() {
+        terminal::notice("The profile names its own certificate authority, which is trusted for this network alone.");
+    }
     let account = account(account_file)?;
     let briefing = Briefing::Join(Box::new(Joining { profile, account, is_solo: false }));
     let status = courier::status(network::brief(launch, &briefing)?)?;

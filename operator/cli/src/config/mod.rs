@@ -19,6 +19,8 @@ pub(crate) struct Config {
     /// Those of `.snowclaw/config.toml` and `.snowclaw/config.local.toml` that exist. Anyone may have
     /// written them, so they loosen nothing until the user trusts their exact text.
     pub(crate) project: Vec<Layer>,
+    /// The same files in the folders above the workspace. Only their `local_only` holds here.
+    pub(crate) above: Vec<Layer>,
 }
 
 /// One file.
@@ -48,13 +50,18 @@ impl Config {
     pub(crate) fn load(home: &Home, workspace: &Path) -> Result<Self> {
         let path = home.config_file();
         let user = parse::layer(path, parse::read(path)?.unwrap_or_default())?;
-        let mut project = Vec::new();
-        for name in ["config.toml", "config.local.toml"] {
-            let path = workspace.join(".snowclaw").join(name);
-            if let Some(text) = parse::read(&path)? {
-                project.push(parse::layer(&path, text)?);
-            }
-        }
-        Ok(Self { user, project })
+        let above: Vec<_> = workspace.ancestors().skip(1).map(project_layers).collect::<Result<_>>()?;
+        Ok(Self { user, project: project_layers(workspace)?, above: above.concat() })
     }
+}
+
+fn project_layers(folder: &Path) -> Result<Vec<Layer>> {
+    let mut layers = Vec::new();
+    for name in ["config.toml", "config.local.toml"] {
+        let path = folder.join(".snowclaw").join(name);
+        if let Some(text) = parse::read(&path)? {
+            layers.push(parse::layer(&path, text)?);
+        }
+    }
+    Ok(layers)
 }

@@ -32,5 +32,5 @@ fn line(event: &str, fields: impl Serialize) {
     if let Ok(Value::Object(fields)) = serde_json::to_value(fields) {
         object.extend(fields);
     }
-    let _ = terminal::json(&object);
+    terminal::carry_on(terminal::json(&object));
 }

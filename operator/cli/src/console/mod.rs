@@ -105,11 +105,11 @@ impl<'a> Console<'a> {
     fn release(&mut self) {
         let Some((handle, text)) = self.held.take().filter(|(_, text)| !text.is_empty()) else { return };
         let text = text.strip_suffix('\n').unwrap_or(&text);
-        let _ = match (self.output, handle) {
+        terminal::carry_on(match (self.output, handle) {
             (Output::Events | Output::Nothing, _) => Ok(()),
             (Output::Repl, Some(handle)) => terminal::result(abridged(text, REPL_LINES, &format!("/show {handle}"))),
             _ => terminal::result(text),
-        };
+        });
     }
 
     fn route(&self, route: Route, reason: &Reason) {
@@ -206,16 +206,23 @@ fn describe(call: &Call) -> String {
 fn abridged(text: &str, lines: usize, how_to_see_all: &str) -> String {
     const LINE_BYTES: usize = 2000;
     let all: Vec<&str> = text.lines().collect();
+    let gap =
+        |number, noun| terminal::translate(&format!("[… {} more: {how_to_see_all}]", count(number, noun))).into_owned();
     let clip = |line: &&str| match line.split_at(line.floor_char_boundary(LINE_BYTES)) {
         (whole, "") => whole.to_owned(),
-        (start, rest) => format!("{start} [… {} more bytes: {how_to_see_all}]", rest.len()),
+        (start, rest) => format!("{start} {}", gap(rest.len(), "byte")),
     };
     if all.len() <= lines {
         return all.iter().map(clip).collect::<Vec<_>>().join("\n");
     }
-    let gap = format!("[… {}: {how_to_see_all}]", count(all.len() - lines, "more line"));
     let (start, end) = (&all[..lines / 2], &all[all.len() - lines / 2..]);
-    start.iter().map(clip).chain([gap]).chain(end.iter().map(clip)).collect::<Vec<_>>().join("\n")
+    start
+        .iter()
+        .map(clip)
+        .chain([gap(all.len() - lines, "line")])
+        .chain(end.iter().map(clip))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// The first `characters` of `text`, on one line.
@@ -240,10 +247,10 @@ fn diff_style(line: &str) -> Style {
     }
 }
 
-/// Writes text that is inert already. A reader that has gone away is no reason to lose the answer.
+/// Writes text that is inert already.
 fn print(text: &str) {
     let mut stdout = io::stdout();
-    let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    terminal::carry_on(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()));
 }
 
 #[cfg(test)]
@@ -252,8 +259,8 @@ mod tests {
 
     #[test]
     fn abridging_says_what_it_left_out() {
-        assert_eq!(abridged("1\n2\n3\n4\n5\n", 2, "/show @1"), "1\n[… 3 more lines: /show @1]\n5");
+        assert_eq!(abridged("1\n2\n3\n4\n5\n", 2, "/show @1"), "1\n[… 3 lines more: /show @1]\n5");
         assert_eq!(abridged("1\n2\n", 2, "/show @1"), "1\n2");
-        assert!(abridged(&"血".repeat(1000), 2, "v").ends_with("血 [… 1002 more bytes: v]"));
+        assert!(abridged(&"血".repeat(1000), 2, "v").ends_with("血 [… 1002 bytes more: v]"));
     }
 }

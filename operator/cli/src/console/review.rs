@@ -16,6 +16,8 @@ use crate::terminal::{self, NoTerminal, inert, inert_line};
 /// A longer question is shown by its two ends, until the user asks for all of it.
 const PREVIEW_LINES: usize = 120;
 const TABLE_ROWS: usize = 20;
+/// How many characters of a credential the table shows.
+const CREDENTIAL_SHOWN: usize = 3;
 const WORD: &str = "proceed";
 
 pub(super) fn send(draft: &Draft) -> Result<SendChoice, NoTerminal> {
@@ -114,13 +116,26 @@ fn table(draft: &Draft, whole: bool) {
     let shown = if whole { rows.len() } else { rows.len().min(TABLE_ROWS) };
     terminal::say(Style::new().bold(), if rows.is_empty() { "Nothing was replaced." } else { "Replaced:" });
     for (span, real) in &rows[..shown] {
-        let limit = if span.kind == Kind::Credential { 3 } else { 60 };
+        let limit = if span.kind == Kind::Credential { CREDENTIAL_SHOWN } else { 60 };
         let fake = &draft.text()[span.masked_start..span.masked_end];
-        terminal::aside(Style::new(), format_args!("  {} → {}", clipped(real, limit), clipped(fake, 60)));
+        terminal::aside(
+            Style::new(),
+            format_args!("  {} → {}", clipped(&without_password(real), limit), clipped(&without_password(fake), 60)),
+        );
     }
     if shown < rows.len() {
         terminal::notice(format_args!("  and {} more", rows.len() - shown));
     }
+}
+
+/// A link with its password cut short, as a bare credential is.
+fn without_password(link: &str) -> String {
+    let parts = link.split_once("://").and_then(|(scheme, rest)| {
+        let (login, host) = rest.rsplit_once('@')?;
+        let (user, password) = login.split_once(':')?;
+        Some(format!("{scheme}://{user}:{}@{host}", clipped(password, CREDENTIAL_SHOWN)))
+    });
+    parts.unwrap_or_else(|| link.into())
 }
 
 fn context(draft: &Draft, whole: bool) -> String {
@@ -144,4 +159,15 @@ fn context(draft: &Draft, whole: bool) -> String {
 fn quoted(text: &str) {
     let block: String = text.lines().flat_map(|line| ["  │ ", line, "\n"]).collect();
     let _ = io::stderr().write_all(block.as_bytes());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_does_not_print_a_links_password() {
+        assert_eq!(without_password("postgres://app:long@word@db:5432/a"), "postgres://app:lon…@db:5432/a");
+        assert_eq!(without_password("https://db:5432/a"), "https://db:5432/a");
+    }
 }

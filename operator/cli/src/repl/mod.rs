@@ -117,7 +117,7 @@ impl Repl<'_> {
                     format!("cloud · {} left", count(left as usize, "token"))
                 }
                 Ok(Network { name, .. }) => format!("cloud · {name}"),
-                Err(_) => "cloud, but no network is set up".into(),
+                Err(_) => terminal::translate("cloud, but no network is ready").into(),
             }),
         }
         parts.extend(labels.influenced.then(|| "influenced".into()));

@@ -6,6 +6,7 @@ use std::{env, fs, io};
 
 use rustix::termios::ttyname;
 use snowclaw_gate::process::{Files, Network, Policy};
+use snowclaw_gateway::PROVIDER_KEY_VARIABLE;
 
 use super::Role;
 use crate::home::Home;
@@ -119,9 +120,8 @@ pub(super) fn files(role: Role, home: &Home, workspace: &Path) -> Option<Files> 
 pub(super) fn keeps_variable(role: Role, name: &OsStr) -> bool {
     let name = name.to_string_lossy();
     match role {
-        // It tells the user of its progress itself.
-        Role::Downloader if name.starts_with("HF_") || ["LANG", "LC_ALL", "LC_MESSAGES"].contains(&&*name) => true,
-        Role::Operator | Role::VaultOwner => name != "SNOWCLAW_PROVIDER_KEY" && name != "HF_TOKEN",
+        Role::Downloader if name.starts_with("HF_") => true,
+        Role::Operator | Role::VaultOwner => name != PROVIDER_KEY_VARIABLE && name != "HF_TOKEN",
         Role::Courier | Role::Downloader | Role::Solo => {
             NETWORK_VARIABLES.iter().any(|start| name.starts_with(start)) || name.to_lowercase().ends_with("_proxy")
         }

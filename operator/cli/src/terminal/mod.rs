@@ -10,6 +10,7 @@ mod question;
 use std::env;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
@@ -17,6 +18,8 @@ use serde::Serialize;
 pub(crate) use inert::{inert, inert_line};
 pub(crate) use locale::translate;
 pub(crate) use question::{NoTerminal, choose, confirm, confirm_strictly, confirm_word, prompt_line};
+
+static LOST_OUTPUT: OnceLock<io::Error> = OnceLock::new();
 
 /// Writes a line of results.
 pub(crate) fn result(text: impl Display) -> io::Result<()> {
@@ -26,6 +29,19 @@ pub(crate) fn result(text: impl Display) -> io::Result<()> {
 /// Writes `value` as one line of JSON. Its strings are exact, with escapes where a terminal would act.
 pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
     writeln!(io::stdout(), "{}", inert::escape_json(&serde_json::to_string(value)?))
+}
+
+/// For a write to standard output in the middle of work, which goes on whatever became of it. A reader that has gone
+/// away is no fault; any other error is kept for [`lost_output`].
+pub(crate) fn carry_on(written: io::Result<()>) {
+    if let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        LOST_OUTPUT.get_or_init(|| error);
+    }
+}
+
+/// The first error that [`carry_on`] kept.
+pub(crate) fn lost_output() -> Option<&'static io::Error> {
+    LOST_OUTPUT.get()
 }
 
 /// Tells the user something beside the results.

@@ -61,7 +61,7 @@ fn typed(prompt: &str) -> Result<Passphrase> {
     silent.local_modes.remove(LocalModes::ECHO);
     silent.local_modes.insert(LocalModes::ECHONL | LocalModes::ICANON);
     tcsetattr(&tty, OptionalActions::Flush, &silent)?;
-    let passphrase = write!(tty, "{prompt}: ").map(|()| Passphrase::read_line(&tty));
+    let passphrase = write!(tty, "{}: ", terminal::translate(prompt)).map(|()| Passphrase::read_line(&tty));
     // Flushing keeps the rest of a line that was too long from reaching the shell.
     tcsetattr(&tty, OptionalActions::Flush, &usual)?;
     Ok(passphrase??)
