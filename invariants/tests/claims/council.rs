@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fs;
 
 use serde_json::{Value, json};
-use snowclaw_agent::{AgentError, Ask, Input, NoTerminal};
+use snowclaw_agent::{AgentError, Ask, Input, NoTerminal, SendChoice};
 use snowclaw_council::board::Board;
 use snowclaw_council::judges::{Consensus, Judge};
 use snowclaw_council::{Council, CouncilError, MAX_RETURNS, Owner, Places, Progress, Report, Roster};
@@ -200,6 +200,22 @@ fn notes_go_to_their_own_member_and_no_restored_answer_is_masked_again() {
         request(&rig, &format!("@{member} Anything more?"), json!([]));
         assert_eq!(rig.local_saw.take().concat().contains("at home?"), remembers, "{member}");
     }
+}
+
+#[test]
+fn a_member_whose_question_stayed_local_sends_no_later_one() {
+    let rig = rig("default = 'cloud'", "");
+    rig.user.borrow_mut().send_choices.extend([SendChoice::KeepLocal, SendChoice::Send]);
+    let calls = json!([["analyst", { "question": "Why?" }], ["analyst", { "question": "And?", "attach": ["@1"] }]]);
+    request(&rig, "@helper Advise me.", calls);
+    assert!(rig.local_saw.borrow().len() >= 2 && rig.cloud_saw.borrow().is_empty());
+}
+
+#[test]
+fn a_misspelt_reviewer_is_found_before_any_question_leaves() {
+    let rig = rig(CLOUD, "tools: []\nreviewer: nobody");
+    sit(&rig, json!([]), |council| council.request("@helper Advise me.")).unwrap_err();
+    assert!(rig.cloud_saw.borrow().is_empty());
 }
 
 #[test]

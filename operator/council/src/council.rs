@@ -155,8 +155,13 @@ impl Council<'_, '_> {
 
 /// The member that `request` starts by naming, and the rest of it.
 pub(crate) fn addressed(request: &str) -> Option<(&str, &str)> {
-    let (member, rest) = request.strip_prefix(['@', '＠'])?.split_once(char::is_whitespace)?;
-    Some((member.trim_end_matches([':', ',']), rest.trim()))
+    let request = request.strip_prefix(['@', '＠'])?;
+    // Japanese goes on without a space.
+    let is_in_name = |c: char| c.is_alphanumeric() && (c.is_ascii() || ('０'..='ｚ').contains(&c)) || "-_".contains(c);
+    let (member, rest) = request.split_at(
+        request.find(|c| !is_in_name(c)).filter(|end| *end > 0).or_else(|| request.find(char::is_whitespace))?,
+    );
+    Some((member, rest.trim_start_matches([':', ',', '、', '：']).trim()))
 }
 
 /// A short note is the request itself. Of a longer one, its first paragraph is.
@@ -171,4 +176,16 @@ fn request_in(file: &Path, text: &str) -> String {
         || format!("Advise me on this document: {}", file.file_name().unwrap_or_default().display()),
         Into::into,
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_member_is_named_with_or_without_a_space() {
+        assert_eq!(addressed("@health: I sleep badly"), Some(("health", "I sleep badly")));
+        assert_eq!(addressed("＠health、最近 眠れない"), Some(("health", "最近 眠れない")));
+        assert_eq!(addressed("@health眠れない"), Some(("health", "眠れない")));
+    }
 }

@@ -46,6 +46,7 @@ impl Desk<'_, '_, '_> {
         if member.skills.iter().any(|skill| skill == "stage") && member.tools.contains(&Tool::Stage) {
             return self.stage(member, request);
         }
+        let reviewer = member.reviewer.as_deref().map(|name| self.council.roster.find(name)).transpose()?;
         self.seat(member)?;
         let (baseline, mut actions) = (self.ensure_baseline(member)?, Vec::new());
         if !baseline {
@@ -54,8 +55,7 @@ impl Desk<'_, '_, '_> {
                 .push(format!("Give {0} a baseline, for advice that fits you: snowclaw skill intake {0}", member.name));
         }
         self.hand_over_notes(member)?;
-        let document: Option<Handle> = self.once("document", |_| Ok(None))?;
-        self.conversation.seat.papers.extend(document);
+        self.hand_over_document()?;
 
         let Deeds { found, advice, done, undone } = self.take_turn(member, request)?;
         let acted = !done.is_empty();
@@ -73,7 +73,7 @@ impl Desk<'_, '_, '_> {
             // An operator's own words are no advice, so code asks where it did not.
             None => self.ask("work", Errand { text: request, attach: &found, ..Errand::default() })?,
         };
-        let Drafted { draft, passed } = self.have_reviewed(member, first)?;
+        let Drafted { draft, passed } = self.have_reviewed(reviewer, first)?;
         if passed.is_none() {
             actions.push(format!(
                 "Judge the work of task {} yourself: it went back {MAX_RETURNS} times and was not accepted.",
@@ -140,6 +140,13 @@ impl Desk<'_, '_, '_> {
         Ok(())
     }
 
+    /// Gives the seated member the file from the team's inbox that the task came with, if any.
+    pub(crate) fn hand_over_document(&mut self) -> Result<()> {
+        let document: Option<Handle> = self.once("document", |_| Ok(None))?;
+        self.conversation.seat.papers.extend(document);
+        Ok(())
+    }
+
     /// The orchestrator's short account of `work`. Without one that passes, the report is the link alone.
     pub(crate) fn summarise(&mut self, work: Handle) -> Result<Report> {
         self.council.owner.tell(&Progress::Summarising);
@@ -199,6 +206,7 @@ impl Desk<'_, '_, '_> {
             let name: Name = member.name.parse()?;
             let is_shared = || conversation.labels().is_ok_and(|labels| !labels.local_only);
             // A file that cannot be claimed has been written all the same, so there is nothing to stop.
+            let was_shared = is_shared();
             let claim = |paths: &[String]| {
                 let paths: Vec<PathBuf> = paths.iter().map(Into::into).collect();
                 let _ = is_shared().then(|| Board::open(&workspace)?.claim(&name, &paths, Timestamp::now()));
@@ -227,7 +235,9 @@ impl Desk<'_, '_, '_> {
                 changed.sort();
                 changed.dedup();
                 let (board, line) = (Board::open(&workspace)?, format!("Changed {}.", changed.join(", ")));
-                board.release(&name, Timestamp::now())?;
+                if was_shared {
+                    board.release(&name, Timestamp::now())?;
+                }
                 if end.is_ok() && is_shared() {
                     board.post(&name, &"everyone".parse()?, &line, Timestamp::now())?;
                 }
@@ -238,9 +248,9 @@ impl Desk<'_, '_, '_> {
         })
     }
 
-    fn have_reviewed(&mut self, member: &Member, first: Handle) -> Result<Drafted<()>> {
-        let Some(reviewer) = &member.reviewer else { return Ok(Drafted { draft: first, passed: Some(()) }) };
-        let (reviewer, author) = (self.council.roster.find(reviewer)?, self.conversation.seat.clone());
+    fn have_reviewed(&mut self, reviewer: Option<&Member>, first: Handle) -> Result<Drafted<()>> {
+        let Some(reviewer) = reviewer else { return Ok(Drafted { draft: first, passed: Some(()) }) };
+        let author = self.conversation.seat.clone();
         self.revise("work", first, Errand::default(), |desk, draft, _| {
             desk.seat(reviewer)?;
             let errand = Errand {

@@ -61,6 +61,9 @@ impl<'a> Council<'_, 'a> {
     }
 
     fn git(&mut self, conversation: &Conversation<'a>, command: String) -> Result<Handle> {
+        // A command's warnings come mixed into its output, where one would pass for part of a name. They are shown
+        // only if it fails.
+        let command = format!("{{ {command}; }} 2>/tmp/warnings || {{ cat /tmp/warnings; false; }}");
         match self.agent.call(conversation, &mut Backstage::of(self.owner).silent(), &Call::Run { command })? {
             Outcome::Ran { handle, status: 0, .. } => Ok(handle),
             Outcome::Ran { preview, .. } => {

@@ -17,6 +17,9 @@ use crate::error::{CouncilError, Result};
 use crate::owner::Backstage;
 use crate::{Council, Job, Report, Skill, Source};
 
+/// The ordinary operator stands in for these.
+const CLAUDE_CODE_AGENTS: [&str; 3] = ["Explore", "Plan", "general-purpose"];
+
 /// What a skill came to.
 #[derive(Debug)]
 pub enum SkillEnd {
@@ -46,6 +49,12 @@ impl Council<'_, '_> {
     }
 
     fn owners_skill(&mut self, skill: &Skill, arguments: &str) -> Result<SkillEnd> {
+        // A name that is nobody's is an error: the member that was meant may be local-only.
+        let agent = skill.agent.as_deref().filter(|name| skill.forks && !CLAUDE_CODE_AGENTS.contains(name));
+        let member = agent.map(|name| self.roster.find(name)).transpose()?;
+        if member.is_some_and(|member| member.tools.iter().any(|tool| !skill.tools.contains(tool))) {
+            return Err(AgentError::Refused("the skill's `agent` has a tool that the skill disallows".into()).into());
+        }
         let mut conversation = self.conversation.clone();
         let withheld = Tool::ALL.into_iter().filter(|tool| !skill.tools.contains(tool)).collect();
         conversation.seat = Seat { withheld, ..Seat::default() };
@@ -68,7 +77,7 @@ impl Council<'_, '_> {
             }
         })?;
         if skill.forks {
-            if let Some(member) = skill.agent.as_deref().and_then(|name| self.roster.member(name)) {
+            if let Some(member) = member {
                 return self.request(&format!("@{} {request}", member.name)).map(SkillEnd::Report);
             }
             let name = format!("{}-{}-{}", conversation.name(), skill.name, jiff::Timestamp::now().as_millisecond());

@@ -14,6 +14,7 @@ use crate::{Member, Report};
 impl Desk<'_, '_, '_> {
     pub(crate) fn stage(&mut self, keeper: &Member, request: &str) -> Result<Report> {
         self.seat(keeper)?;
+        self.hand_over_document()?;
         let schema = self.once("schema", |desk| {
             Ok(desk.conversation.keep_paper(&desk.council.agent.queue.schema_text()?, Readers::AnyAnalyst)?)
         })?;

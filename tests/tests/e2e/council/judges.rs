@@ -79,7 +79,9 @@ fn the_git_diff_is_judged_and_a_judge_out_of_form_is_absent() {
     ["init", "add .", "commit -m first"].iter().for_each(|line| git(&device, line));
     device.write("b.txt", "staged\n");
     git(&device, "add b.txt");
-    device.write("it's.txt", "unstaged\n");
+    // Git warns of these line ends, in the middle of the list of names.
+    device.write(".git/info/attributes", "* text=auto\n");
+    device.write("it's.txt", "unstaged\r\n");
 
     let vote = report(&device, &["deliberate", "--yes"]);
     assert_eq!(

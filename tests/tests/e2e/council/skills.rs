@@ -97,6 +97,8 @@ fn a_claude_code_skill_runs_by_name_and_its_commands_pass_the_gate() {
     device.run(&["skill", "wipe"]).with_status(3);
     device.run(&["skill", "hire", "a cook"]).with_status(3);
     device.run(&["skill", "unheard-of"]).with_status(2);
+    device.write(".claude/skills/labs/SKILL.md", "---\ncontext: fork\nagent: helth\n---\nRead my labs.");
+    assert!(device.run(&["skill", "labs"]).with_status(2).stderr.contains("helth"));
 
     // What the starter makes of the request is its own affair.
     device.run(&["skill", "peek", "notes.txt", "$(touch injected)", "--conversation", "c"]);
