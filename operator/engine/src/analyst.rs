@@ -197,7 +197,10 @@ fn note_taking(question: &str) -> String {
 
 fn loops(reply: &[LlamaToken]) -> bool {
     let Some(tail) = reply.last_chunk::<LOOP_TOKENS>() else { return false };
-    reply.windows(LOOP_TOKENS).filter(|earlier| earlier == tail).count() >= LOOP_COUNT && reply.len() >= 4 * LOOP_TOKENS
+    // Repeats that overlap count once, or the forty zeros of a hash would be a loop.
+    let starts = reply.windows(LOOP_TOKENS).enumerate().filter(|(_, earlier)| earlier == tail).map(|(start, _)| start);
+    let apart = |(count, free), start| if start < free { (count, free) } else { (count + 1, start + LOOP_TOKENS) };
+    starts.fold((0, 0), apart).0 >= LOOP_COUNT
 }
 
 #[cfg(test)]

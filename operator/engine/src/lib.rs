@@ -2,6 +2,7 @@
 //!
 //! A [`Model`] is a GGUF file. As an [`Operator`] it turns a [`Transcript`] into one [`Call`] out of an [`Offer`]; as
 //! a [`LocalAnalyst`] it answers a [`Question`].
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod analyst;
 mod call;

@@ -34,7 +34,7 @@ impl Model {
 
     /// The starter, which operates with its adapter on and answers questions with it off.
     pub fn starter(path: impl Into<PathBuf>, settings: &Settings) -> Self {
-        Self { is_starter: !ADAPTER.is_empty(), ..Self::new(path, settings) }
+        Self { is_starter: true, ..Self::new(path, settings) }
     }
 
     /// The model as an operator, with a cache of its own.

@@ -68,6 +68,8 @@ impl Session {
             .with_n_ctx(NonZeroU32::new(cells))
             .with_n_seq_max(lanes)
             .with_kv_unified(true)
+            // A sliding window that kept only its last tokens could not be rewound.
+            .with_swa_full(true)
             .with_n_batch(batch)
             .with_n_ubatch(batch)
             .with_n_threads(model.settings.threads())

@@ -78,7 +78,10 @@ impl Template {
         if !tools.is_empty() {
             context["tools"] = tools.into();
         }
-        self.environment.get_template("chat").and_then(|chat| chat.render(Serde(&context))).map_err(failed)
+        let prompt =
+            self.environment.get_template("chat").and_then(|chat| chat.render(Serde(&context))).map_err(failed)?;
+        // Some templates open a thought whatever they are told, and no model may write the marker that would close it.
+        Ok(if prompt.ends_with("<think>\n") { prompt + "\n</think>\n\n" } else { prompt })
     }
 }
 

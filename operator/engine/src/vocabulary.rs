@@ -1,5 +1,7 @@
 //! A model's tokens: which are text, which are markers, and how a prompt becomes them.
 
+use std::collections::HashSet;
+
 use llama_cpp_2::model::LlamaModel;
 use llama_cpp_2::token::LlamaToken;
 use llama_cpp_2::token_type::LlamaTokenAttr;
@@ -39,6 +41,8 @@ impl Vocabulary {
         let llama = model.vocab();
         let (mut bytes, mut starts, mut ends) = (Vec::new(), vec![0], Vec::new());
         let (mut single_bytes, mut markers) = ([None; 256], Markers::default());
+        // The file lists tokens that the model must never write. With no bytes, no sampler takes them.
+        let suppressed: HashSet<LlamaToken> = llama.suppress_tokens().iter().copied().collect();
         for token in llama.tokens() {
             let (piece, attributes) = (llama.token_to_piece(token, true, None), llama.attr(token));
             // llama.cpp finds user-defined tokens in any text. Some are only runs of spaces; the rest are markers.
@@ -50,7 +54,7 @@ impl Vocabulary {
             }
             if control || (user_defined && bracketed) || llama.is_eog(token) {
                 markers.insert(String::from_utf8_lossy(&piece).into_owned(), token);
-            } else {
+            } else if !suppressed.contains(&token) {
                 if let [byte] = piece[..] {
                     single_bytes[usize::from(byte)] = Some(token);
                 }

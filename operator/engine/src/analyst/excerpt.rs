@@ -266,7 +266,7 @@ mod tests {
 
         #[test]
         fn pieces_fit_and_every_line_is_either_read_or_reported(
-            lines in prop::collection::vec("[a日` ]{0,40}|[b語]{300,500}", 1..40),
+            lines in prop::collection::vec("[a日` ]{0,40}|[c本]{100,130}|[b語]{300,500}", 1..40),
             room in 600..3000usize,
             passes in 1..4usize,
         ) {
@@ -275,7 +275,8 @@ mod tests {
             prop_assert!(reading.pieces.len() <= passes && reading.pieces.iter().all(|piece| piece.len() <= room));
             let unread = reading.left_out.first().map_or(&[][..], |part| &part.unread);
             let read = reading.pieces.concat();
-            for (number, line) in (1..).zip(&lines).filter(|(_, line)| line.len() < SMALL_BLOCK_BYTES) {
+            let block = if lines.concat().len() > VAST * room { SMALL_BLOCK_BYTES } else { BLOCK_BYTES };
+            for (number, line) in (1..).zip(&lines).filter(|(_, line)| line.len() < block) {
                 let reported = unread.iter().any(|(first, last)| (*first..=*last).contains(&number));
                 prop_assert_ne!(read.contains(line), reported, "line {}", number);
             }

@@ -122,3 +122,9 @@ fn the_starter_is_shown_earlier_answers_only_where_nothing_new_is_attached() {
     assert_eq!(read(&history, &note), read(&[], &note));
     assert!(read(&history, &[]) > read(&[], &[]));
 }
+
+#[test]
+fn a_long_run_of_one_token_is_a_loop_and_a_hash_of_zeros_is_not() {
+    let reply = |zeros| (1..200).chain(std::iter::repeat_n(0, zeros)).map(LlamaToken).collect::<Vec<_>>();
+    assert!(!loops(&reply(64)) && loops(&reply(LOOP_COUNT * LOOP_TOKENS)));
+}

@@ -39,6 +39,7 @@
 mod suspects;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use self::suspects::suspects;
 use crate::{Call, Colleague, Outcome, Source, Step, Transcript, Turn};
@@ -212,13 +213,13 @@ fn describe(step: &Step, paths: &[String]) -> Option<String> {
 
 /// `head`, followed by the first few distinct `names`.
 fn with_names<'a>(head: String, names: impl Iterator<Item = &'a str>) -> String {
-    let mut shown = Vec::new();
-    for name in names {
-        if shown.len() < NAMES_SHOWN && !shown.contains(&name) {
-            shown.push(name);
-        }
-    }
+    let shown = first_distinct(names);
     if shown.is_empty() { head } else { format!("{head} {}", clip(&shown.join(SEPARATOR), ASIDE_BYTES)) }
+}
+
+fn first_distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut seen = HashSet::new();
+    names.filter(|name| seen.insert(*name)).take(NAMES_SHOWN).collect()
 }
 
 /// The path in a search result, `path:line:text`.

@@ -1,17 +1,13 @@
 //! The files that a failed command points to. The starter reads no output, so these names are all that it has.
 
-use super::{NAMES_SHOWN, exists};
+use super::{exists, first_distinct};
 
 /// The workspace's files that `output` names, each test followed by the file that it tests. A failed assertion names
 /// only the test, and an analyst can mend only what is attached.
 pub(super) fn suspects<'a>(output: &'a str, paths: &'a [String]) -> impl Iterator<Item = &'a str> {
-    let mut named = Vec::new();
-    for file in mentioned(output, paths) {
-        if named.len() < NAMES_SHOWN && !named.contains(&file) {
-            named.push(file);
-        }
-    }
-    named.into_iter().flat_map(|file| [file].into_iter().chain(tested_by(file, paths)))
+    first_distinct(mentioned(output, paths))
+        .into_iter()
+        .flat_map(|file| [file].into_iter().chain(tested_by(file, paths)))
 }
 
 /// As in `src/lib.rs:3` or `File "/home/me/app/main.py"`.
