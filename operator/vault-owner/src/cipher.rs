@@ -26,8 +26,7 @@ fn connect(path: &Path) -> Result<Connection, VaultError> {
     // SQLite says only that it cannot open a file, and reads a name that starts with `file:` as a URI.
     let path = path.metadata().and_then(|_| absolute(path)).map_err(VaultError::io(path))?;
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    snowclaw_store::start_sqlcipher();
-    let connection = Connection::open_with_flags(path, flags)?;
+    let connection = snowclaw_store::connect(&path, flags)?;
     connection.busy_timeout(PATIENCE)?;
     connection.pragma_update(None, "cipher_log_level", "NONE")?;
     Ok(connection)

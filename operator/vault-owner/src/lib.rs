@@ -1,6 +1,7 @@
 //! The owner's side of the vault: all that takes the passphrase.
 //!
 //! Only the `snowclaw vault` command uses this crate. Agents link `snowclaw-vault`, which cannot open the vault.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod apply;
 mod cipher;

@@ -22,8 +22,9 @@ impl Vault {
         let change = history::standing(connection, change)?;
         let original = history::load(connection, change)?;
         let catalog = Catalog::load(connection)?;
+        let renewed = made_or_removed_since(connection, change)?;
         for row in &original.rows {
-            if !is_as_left(connection, &catalog, row)? {
+            if renewed.contains(&(row.table.clone(), row.row_id)) || !is_as_left(connection, &catalog, row)? {
                 return Err(VaultError::ChangedSince(format!("{} {}", row.table, row.row_id)));
             }
         }
@@ -47,6 +48,14 @@ impl Vault {
         }
         Ok((change, Uncommitted { transaction, changes, source: Source::Revert(change) }))
     }
+}
+
+/// The ids that a later change, which still stands, has freed or filled. Such an id may now be another record's.
+fn made_or_removed_since(connection: &Connection, change: i64) -> rusqlite::Result<HashSet<(String, i64)>> {
+    let sql = "SELECT table_name, row_id FROM _changed_rows JOIN _changes ON _changes.id = change_id
+               WHERE change_id > ?1 AND action <> 'update' AND reverted_by IS NULL
+                 AND change_id NOT IN (SELECT reverted_by FROM _changes WHERE id > ?1 AND reverted_by IS NOT NULL)";
+    connection.prepare(sql)?.query_map([change], |row| row.try_into())?.collect()
 }
 
 /// Whether a row still holds what the change left there.

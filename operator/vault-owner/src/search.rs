@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rusqlite::types::Value;
 use rusqlite::{Connection, OptionalExtension, params};
 use snowclaw_vault::proof::Rows;
-use snowclaw_vault::schema::{Catalog, ID_BITS, identifier};
+use snowclaw_vault::schema::{Catalog, ID_BITS, Table, identifier};
 
 use crate::apply::Transaction;
 use crate::{Vault, VaultError, words};
@@ -32,8 +32,17 @@ impl Vault {
         if prefixes.iter().any(|prefix| prefix.chars().count() < MIN_PREFIX) {
             return Err(VaultError::ShortPrefix(MIN_PREFIX));
         }
-        // Only what another tool wrote can be stale here.
-        if self.connection.prepare("SELECT 1 FROM _stale")?.exists([])? {
+        // Only what another tool wrote can be stale here, and a table that it made has no triggers yet.
+        let sources_known = self
+            .connection
+            .prepare("SELECT name FROM _tables")?
+            .query_map([], |row| row.get(0))?
+            .collect::<Result<Vec<String>, _>>()?;
+        let is_new =
+            |table: &Table| table.holds_records() && table.name != "links" && !sources_known.contains(&table.name);
+        if self.connection.prepare("SELECT 1 FROM _stale")?.exists([])?
+            || Catalog::load(&self.connection)?.tables().any(is_new)
+        {
             let transaction = Transaction::begin(self)?;
             catch_up(transaction.0)?;
             transaction.commit()?;

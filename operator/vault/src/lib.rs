@@ -3,6 +3,7 @@
 //! Nothing in this crate takes a passphrase or knows where the vault lies. It opens two databases: the [`Queue`], with
 //! the device's key, and a scratch database in memory. The code that opens the vault is `snowclaw-vault-owner`, which
 //! no agent links, and which runs the same [`proof`] on the real data.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 pub mod change;
 pub mod pace;

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use rusqlite::Connection;
-
 use crate::proof::{self, Failure, ProofError, Unproved};
 use crate::{Kind, Script, schema};
 
@@ -30,8 +28,7 @@ pub fn validate(
     schema_text: &str,
     fixtures: Option<&Script>,
 ) -> Result<Option<Unproved>, ValidateError> {
-    snowclaw_store::start_sqlcipher();
-    let mut scratch = Connection::open_in_memory()?;
+    let mut scratch = snowclaw_store::in_memory()?;
     schema::configure(&scratch)?;
     scratch.execute_batch("BEGIN")?;
     scratch.execute_batch(schema_text)?;

@@ -70,6 +70,9 @@ impl Converter<'_> {
             }
             put(&input.field.column, ids)?;
         }
+        if !money.is_empty() && currencies.is_empty() {
+            return Err(EntryError::NotGiven { table: self.form.table.name.clone(), field: "account".into() }.into());
+        }
         let goes_out = self.leave_only_amounts(&mut money, &currencies)?;
         for input in others.iter_mut().filter(|input| self.words_column(input).is_some()) {
             input.texts.iter_mut().for_each(|text| *text = numbers::without_flag(text).to_owned());

@@ -88,7 +88,8 @@ impl Mapping {
         }
 
         // Numbered columns say nothing about another account's export.
-        let offers: Vec<(String, String)> = match agreeing.last().or(alike.last().filter(|_| !sheet.is_headless())) {
+        let remembered = agreeing.last().or(alike.last().filter(|_| !sheet.is_headless()));
+        let offers: Vec<(String, String)> = match remembered {
             Some(earlier) => earlier.columns.clone().into_iter().collect(),
             None => (form.fields.iter())
                 .filter_map(|field| Some((field.name.clone(), headings::find(form, field, sheet)?)))
@@ -99,7 +100,10 @@ impl Mapping {
                 self.columns.insert(field, heading);
             }
         }
-        let amount = self.columns.get("amount").filter(|_| form.field("direction").is_ok());
+        // An amount that was read without a direction before keeps its signs.
+        let is_known =
+            |amount: &String| remembered.is_some_and(|earlier| earlier.columns.get("amount") == Some(amount));
+        let amount = self.columns.get("amount").filter(|amount| form.field("direction").is_ok() && !is_known(amount));
         if let Some(heading) = amount.and_then(|amount| headings::direction(amount, sheet)) {
             self.columns.entry("direction".into()).or_insert(heading);
         }

@@ -55,7 +55,8 @@ pub(super) fn closing_balances(converted: &mut Converted) -> Result<(), EntryErr
     let (accounts, days) = (&converted.columns["account_id"], &converted.columns["day"]);
     let mut rows_of = BTreeMap::<_, Vec<usize>>::new();
     accounts.iter().zip(days).enumerate().for_each(|(row, key)| rows_of.entry(key).or_default().push(row));
-    let closing = |rows: &Vec<usize>| match (&rows[..], days.is_sorted(), days.iter().rev().is_sorted()) {
+    let (rises, falls) = (days.is_sorted(), days.iter().rev().is_sorted());
+    let closing = |rows: &Vec<usize>| match (&rows[..], rises, falls) {
         ([row], ..) | ([.., row], true, false) | ([row, ..], false, true) => Ok(*row),
         _ => Err(EntryError::WhichBalance(days[rows[0]].clone())),
     };

@@ -168,3 +168,17 @@ fn an_empty_table_of_the_owners_can_be_dropped_and_brought_back() {
     owner.revert(dropped).unwrap();
     assert_eq!(owner.vault.schema_text().unwrap(), text);
 }
+
+#[test]
+fn a_revert_does_not_reach_another_record_that_has_taken_the_id() {
+    let mut owner = Owner::new();
+    owner.add("task|Old").unwrap();
+    let done = owner.apply(Change, "UPDATE tasks SET status = 'done';").unwrap().unwrap();
+    let deleted = owner.apply(Deletion, "DELETE FROM tasks;").unwrap().unwrap();
+    let added = owner.add("task|New|status=done").unwrap();
+    assert_fails(owner.revert(done), "has changed since");
+    for change in [added, deleted, done] {
+        owner.revert(change).unwrap();
+    }
+    assert_eq!(owner.rows("SELECT title, status FROM tasks"), ["Old,open"]);
+}

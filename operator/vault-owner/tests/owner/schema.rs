@@ -1,6 +1,6 @@
 //! The schema refuses to claim what it has not seen.
 
-use snowclaw_vault::Kind::{Change, Deletion};
+use snowclaw_vault::Kind::{Change, Deletion, Schema};
 use snowclaw_vault::pace::Verdict;
 use snowclaw_vault::{Script, schema};
 use snowclaw_vault_owner::output;
@@ -115,4 +115,26 @@ fn pace_takes_the_latest_value_that_is_not_in_the_future() {
 #[test]
 fn the_schema_that_agents_read_before_there_is_a_vault_is_that_of_a_new_one() {
     assert_eq!(Owner::new().vault.schema_text().unwrap(), schema::text(&schema::built_in().unwrap()));
+}
+
+#[test]
+fn no_table_takes_rows_that_the_review_would_not_show() {
+    let mut owner = Owner::new();
+    owner.add("task|Old").unwrap();
+    assert_fails(
+        owner.apply(Schema, "CREATE TABLE IF NOT EXISTS copied AS SELECT * FROM tasks;"),
+        "could not be shown",
+    );
+    owner.other_tool().execute_batch("CREATE TABLE pets (id INTEGER PRIMARY KEY, name TEXT, _ROWID_ INTEGER)").unwrap();
+    assert_fails(owner.apply(Change, "INSERT INTO pets (name) VALUES ('unshown');"), "is not a table that");
+}
+
+#[test]
+fn a_table_that_another_tool_made_is_searched_and_an_amount_in_it_needs_an_account() {
+    let mut owner = Owner::new();
+    let table = "CREATE TABLE subs (id INTEGER PRIMARY KEY, name TEXT, account_id INTEGER REFERENCES accounts,
+                 amount_minor INTEGER); INSERT INTO subs (name) VALUES ('Podcasts')";
+    owner.other_tool().execute_batch(table).unwrap();
+    assert_eq!(owner.find("podcasts"), ["subs 1"]);
+    assert_fails(owner.add("subs|Music|amount=9.99"), "needs account");
 }

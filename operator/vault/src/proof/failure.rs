@@ -138,6 +138,8 @@ pub enum Problem {
     Temporary,
     #[error("a schema file only adds, so it cannot rename, rewrite or drop {}", OneLine(.0))]
     NotAdditive(String),
+    #[error("the rows that {} is created with could not be shown; use CREATE TABLE, and then INSERT", OneLine(.0))]
+    BornFull(String),
     #[error("{} is reserved: names that start with an underscore are SnowClaw's own", OneLine(.0))]
     ReservedName(String),
     #[error("this deletes from {}, which takes a separate file and --deletion", OneLine(.0))]
@@ -168,7 +170,7 @@ impl Problem {
             Self::NoGuard | Self::Raise => "guard-first",
             Self::GuardFalse(_) => "guard-holds",
             Self::Transaction => "one-transaction",
-            Self::SchemaChange | Self::Temporary | Self::NotAdditive(_) => "no-schema-change",
+            Self::SchemaChange | Self::Temporary | Self::NotAdditive(_) | Self::BornFull(_) => "no-schema-change",
             Self::Deletion(_) | Self::Replacement(_) => "no-deletion",
             Self::Constraint(_) => "constraints",
             Self::SecondRunChanged(_) | Self::SecondRunFailed(_) => "second-run",

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::mem;
 
 use rusqlite::fallible_iterator::FallibleIterator;
-use rusqlite::{Batch, Statement};
+use rusqlite::{Batch, Connection, Statement};
 
 use super::policy::Facts;
 use super::recorder::schema_changes;
@@ -214,17 +214,27 @@ impl Runner<'_> {
         let after = Catalog::load(connection)?;
         let changes = schema_changes(&self.watch.state().policy.catalog, &after)?;
         for change in changes {
-            if let SchemaChange::Dropped(object) = change
-                && !self.watch.state().policy.may_drop(&object.name)
-                && object.kind == "table"
-            {
-                return Err(Problem::NotAdditive(object.name).into());
+            match change {
+                SchemaChange::Dropped(object)
+                    if object.kind == "table" && !self.watch.state().policy.may_drop(&object.name) =>
+                {
+                    return Err(Problem::NotAdditive(object.name).into());
+                }
+                // No hook sees the rows of `CREATE TABLE … AS SELECT`.
+                SchemaChange::Created(object) if object.kind == "table" && has_rows(connection, &object.name)? => {
+                    return Err(Problem::BornFull(object.name).into());
+                }
+                _ => {}
             }
         }
         schema::wire(connection)?;
         self.watch.state().policy.catalog = after;
         Ok(())
     }
+}
+
+fn has_rows(connection: &Connection, table: &str) -> rusqlite::Result<bool> {
+    connection.prepare(&format!("SELECT 1 FROM {}", schema::identifier(table)))?.exists([])
 }
 
 /// SQL can store text that is not UTF-8, which could be neither shown nor searched.

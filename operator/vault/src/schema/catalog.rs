@@ -30,10 +30,12 @@ impl Catalog {
         let mut columns = connection.prepare(
             "SELECT cid, name, upper(type), \"notnull\", dflt_value, pk > 0 FROM pragma_table_xinfo(?1) WHERE NOT hidden",
         )?;
+        let mut shadowing = connection.prepare("SELECT 1 FROM pragma_table_xinfo(?1) WHERE lower(name) = '_rowid_'")?;
         let mut tables = BTreeMap::new();
         for name in names.query_map([], |row| row.get::<_, String>(0))? {
             let name = name?;
-            if !is_internal(&name) {
+            // Writes are followed by `_rowid_`, which a column of that name would stand in front of.
+            if !is_internal(&name) && !shadowing.exists([&name])? {
                 let columns = columns.query_map([&name], Column::from_row)?.collect::<Result<_, _>>()?;
                 tables.insert(name.clone(), Table { name, columns });
             }

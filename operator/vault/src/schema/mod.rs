@@ -51,8 +51,7 @@ pub fn migrate(connection: &Connection, from: usize) -> rusqlite::Result<()> {
 
 /// The tables, indexes and views of a new vault.
 pub fn built_in() -> rusqlite::Result<Catalog> {
-    snowclaw_store::start_sqlcipher();
-    let connection = Connection::open_in_memory()?;
+    let connection = snowclaw_store::in_memory()?;
     MIGRATIONS.iter().try_for_each(|migration| connection.execute_batch(migration.records))?;
     Catalog::load(&connection)
 }
