@@ -1,7 +1,7 @@
 //! Reads the entries for a dictionary from what address books export.
 
 use crate::detect::among;
-use crate::detect::labels::{Field, field_of};
+use crate::detect::labels::{Field, field_of, is_label};
 
 /// Why a file gave no entries.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -56,18 +56,17 @@ fn header(text: &str) -> Option<Header> {
         })
     });
     let known = |header: &Header| header.columns.iter().flatten().count();
-    // In a plain list "Acme Company" is an entry, so a header of one column is one word.
-    let is_table = |header: &Header| {
-        header.columns.len() > 1
-            || header.lines == 1
-                && text
-                    .lines()
-                    .next()
-                    .is_some_and(|line| !line.trim().contains(' ') || line.to_lowercase().trim().ends_with("name"))
+    // In a plain list "Acme Company, Inc." is an entry, so one title that merely ends as a label does makes no header.
+    let is_title = |cell: &str| {
+        let cell = cell.trim().trim_matches('"');
+        column(cell).is_some() && (is_label(cell) || cell.to_lowercase().ends_with("name") || cell.ends_with('名'))
     };
-    candidates
-        .filter(|header| known(header) > 0 && is_table(header))
-        .min_by_key(|header| std::cmp::Reverse(known(header)))
+    let is_table = |header: &Header| {
+        let line = text.lines().nth(header.lines - 1).unwrap_or_default();
+        known(header) > 1
+            || (header.columns.len() > 1 || header.lines == 1) && line.split(char::from(header.delimiter)).any(is_title)
+    };
+    candidates.filter(is_table).min_by_key(|header| std::cmp::Reverse(known(header)))
 }
 
 /// Google's export has `Phone 1 - Value` beside `Phone 1 - Type`, and Outlook's has `Home Street`.

@@ -104,7 +104,7 @@ impl Dictionary {
             for entry in self.harmless.keys().filter(|entry| !overruled.contains(entry)) {
                 harmless.insert(entry, ());
             }
-            Index { private: private.build(), harmless: harmless.build() }
+            Index { private: private.build().wrapping(), harmless: harmless.build() }
         })
     }
 }

@@ -15,6 +15,8 @@ pub(crate) struct Matcher<T> {
     keys: Vec<Key<T>>,
     /// Every prefix of every key's head.
     heads: BitFilter,
+    /// Whether any run of white space stands for a key's one space.
+    wraps: bool,
 }
 
 pub(crate) struct Key<T> {
@@ -63,11 +65,16 @@ impl<T: Ord> Builder<T> {
                 heads.insert(hash);
             }
         }
-        Matcher { bytes, keys, heads }
+        Matcher { bytes, keys, heads, wraps: false }
     }
 }
 
 impl<T> Matcher<T> {
+    /// Finds a phrase even where a line break or several spaces part its words.
+    pub(crate) fn wrapping(self) -> Self {
+        Self { wraps: true, ..self }
+    }
+
     /// Calls `found` for each key that `text` begins with, shortest first, with its length in `text` and its values.
     /// Returns whether more text could yet match a longer key.
     ///
@@ -76,7 +83,11 @@ impl<T> Matcher<T> {
         let (mut keys, mut depth, mut hash, mut count) = (&self.keys[..], 0, 0, 0);
         for (at, original) in text.char_indices() {
             let end = at + original.len_utf8();
-            let c = fold(original);
+            let is_gap = self.wraps && original.is_whitespace();
+            if is_gap && text[..at].ends_with(char::is_whitespace) {
+                continue;
+            }
+            let c = if is_gap { ' ' } else { fold(original) };
             if c == '\\' && at > 0 && self.narrow(keys, depth, b"\\").is_empty() {
                 match text[end..].chars().next() {
                     Some(next) if next.is_ascii_punctuation() && next != '\\' => continue,

@@ -118,7 +118,7 @@ fn anchor(tokens: Tokens<'_>, index: usize) -> Option<(usize, usize)> {
         );
         let is_measure =
             among(tokens.word(first), "minute minutes min hour hours mile miles km lane way gb tb day year");
-        let is_cased = is_street || token.is_capitalised() == tokens.at(index - 1).is_capitalised();
+        let is_cased = is_street || token.is_capitalised() == tokens.at(index.wrapping_sub(1)).is_capitalised();
         if is_number(number)
             && (first < index || is_street && token.is_capitalised())
             && tokens.gap(first).len() <= 2

@@ -253,7 +253,7 @@ fn is_stray_capital(tokens: Tokens<'_>, index: usize) -> bool {
         && !token.technical
         && !token.word.any(Word::EVERYDAY | Word::VOCABULARY | Word::FUNCTION)
         && tokens.gap(index) == " "
-        && tokens.at(index - 1).shape == Shape::Lower
+        && tokens.at(index.wrapping_sub(1)).shape == Shape::Lower
         && !after_determiner(tokens, index)
         && !in_heading(tokens, index)
 }

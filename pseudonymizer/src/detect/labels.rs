@@ -97,6 +97,12 @@ pub(crate) fn field_of(key: &str) -> Option<Field> {
     known.unwrap_or_else(|| names_secret(key, words).then_some(Field::Secret))
 }
 
+/// Whether all of `key` is a label, and not only its end.
+pub(crate) fn is_label(key: &str) -> bool {
+    LABELS.english.contains_key(&*sub_words(key).collect::<String>().to_ascii_lowercase())
+        || LABELS.japanese.iter().any(|(label, _)| key == *label)
+}
+
 fn last_words(words: &[&str]) -> Option<Option<Field>> {
     let joined = words.concat().to_ascii_lowercase();
     let starts = words.iter().scan(0, |at, word| Some(std::mem::replace(at, *at + word.len())));

@@ -188,9 +188,9 @@ fn judge(scan: &Scan<'_>, range: Range<usize>, groups: &[&str]) -> Option<Kind> 
         _ => {}
     }
     let is_limit = || {
-        groups[0]
-            .parse::<u128>()
-            .is_ok_and(|value| value.is_power_of_two() || (value + 1).is_power_of_two() || value == 1_000_000_007)
+        groups[0].parse::<u128>().is_ok_and(|value| {
+            value.is_power_of_two() || value.wrapping_add(1).is_power_of_two() || value == 1_000_000_007
+        })
     };
     let is_spaced_only = !written.contains(['-', '.', '(', ')']);
     match lengths[..] {

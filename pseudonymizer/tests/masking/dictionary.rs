@@ -75,3 +75,31 @@ fn a_column_is_known_however_its_title_was_retyped() {
         assert_eq!(entries.unwrap(), ["Mina Holt", "mina@example.com"], "{title}");
     }
 }
+
+#[test]
+fn a_phrase_is_hidden_however_its_words_are_parted() {
+    let pseudonymizer = knowing(&["quiet morning"]);
+    for gap in ["\n", "\r\n  ", "  ", "\u{a0}"] {
+        let text = format!("about the quiet{gap}morning plan");
+        let case = Case::by(&pseudonymizer, &text);
+        assert!(!case.text().contains("quiet") && !case.text().contains("morning"), "{}", case.text());
+        assert_eq!(case.map.restore(case.text()), text);
+    }
+}
+
+#[test]
+fn an_entry_of_a_plain_list_that_ends_as_a_label_does_is_no_header() {
+    for list in [["Summer Field", "Blue Door Company, Inc.", "Kei Sato"], ["青空株式会社", "佐藤 圭", "鈴木 花"]]
+    {
+        assert_eq!(address_book_entries(&list.join("\n")).unwrap(), list);
+    }
+}
+
+#[test]
+fn a_text_may_start_with_a_space_and_hold_the_largest_number() {
+    let texts = [" way to go", " Zorblat came", "the max is 340282366920938463463374607431768211455 here"];
+    for text in texts {
+        let case = Case::of(text);
+        assert_eq!(case.map.restore(case.text()), text);
+    }
+}
