@@ -133,8 +133,9 @@ impl Issuer {
             return Ok(respond::text(StatusCode::PAYMENT_REQUIRED, "the account has no credit left"));
         }
         work.limit(count);
-        let signatures = self.signers.sign(place, work).await?;
+        // Counted with the charge, since a client may hang up while its tokens are being signed.
         if is_repeat { &self.repeated } else { &self.issued }.add(count);
+        let signatures = self.signers.sign(place, work).await?;
 
         let mut response = match signatures.as_slice() {
             [Some(signature)] if !is_batch => respond::whole(StatusCode::OK, media::TOKEN_RESPONSE, signature.to_vec()),

@@ -22,7 +22,7 @@ use bytes::Bytes;
 
 pub use config::{Between, Limits, Listen, PerAddress, Seconds};
 pub use metrics::{Counter, Fault};
-pub use process::{run_main, stop_signal};
+pub use process::run_main;
 pub use server::Server;
 pub use tokio_util::sync::CancellationToken;
 pub use upstream::Upstream;

@@ -28,7 +28,7 @@ pub fn run_main(command: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
 }
 
 /// A token that SIGTERM or SIGINT cancels. It must be called inside the runtime.
-pub fn stop_signal() -> io::Result<CancellationToken> {
+pub(crate) fn stop_signal() -> io::Result<CancellationToken> {
     let stop = CancellationToken::new();
     for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
         let (mut signals, stop) = (signal(kind)?, stop.clone());

@@ -78,7 +78,7 @@ impl Server {
 
     /// Serves as a process of its own does: until SIGTERM or SIGINT, with a line at the start and at the end.
     pub async fn serve<S: Service>(self, service: S) -> Result<()> {
-        let stop = crate::stop_signal()?;
+        let stop = crate::process::stop_signal()?;
         log(format_args!("{}: listening on {}", S::NAME, self.address()?));
         self.run(service, stop).await;
         log(format_args!("{}: stopped", S::NAME));

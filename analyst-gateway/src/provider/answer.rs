@@ -59,7 +59,11 @@ impl Answer {
 
     /// Waits for the provider's next bytes and takes them in. It loses nothing if it is cancelled.
     pub(crate) async fn advance(&mut self) {
-        let patience = if self.progress.has_stopped() { USAGE_TIMEOUT } else { SILENCE_TIMEOUT };
+        let patience = match self.progress.length() {
+            _ if self.progress.has_stopped() => USAGE_TIMEOUT,
+            0 => super::FIRST_WORD_TIMEOUT,
+            _ => SILENCE_TIMEOUT,
+        };
         let taken = match timeout_at(self.last_heard + patience, self.body.frame()).await {
             Ok(Some(Ok(frame))) => frame.data_ref().map_or(Ok(()), |bytes| self.take(bytes)),
             _ => self.end(),

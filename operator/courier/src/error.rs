@@ -38,7 +38,7 @@ pub enum CloudError {
     NotPassedOn { status: u16 },
     #[error("the connection broke before an answer came ({cause})")]
     Broken { cause: String },
-    #[error("{refusal}{}", if *token_returned { "; this cost no token" } else { "" })]
+    #[error("{refusal}{}", if *token_returned { "; the token is kept for this conversation" } else { "" })]
     Declined { refusal: Refusal, token_returned: bool },
     #[error("the wallet cannot be used ({cause})")]
     Wallet { cause: String },
@@ -116,6 +116,8 @@ pub enum Exposure {
     Solo,
     #[error("This network is not anonymous: {0}, so one party may see both who asks and what.")]
     SharedHands(SharedHands),
+    #[error("This network is not anonymous: its relay is on this machine, so the gateway sees your address.")]
+    OwnRelay,
 }
 
 /// The innermost cause of an error: the one that says "connection refused" or "certificate expired".

@@ -1,6 +1,6 @@
 //! The connection to the joined network, and the check that its keys are everybody's.
 
-use std::time::Duration;
+use std::{ops::Deref, time::Duration};
 
 use reqwest::{Certificate, Client, RequestBuilder, Response, redirect, retry};
 use snowclaw_wire::{
@@ -28,6 +28,22 @@ pub(crate) struct Network<'a> {
     pub(crate) on_event: &'a dyn Fn(Event),
 }
 
+/// A bundle that the gateway has signed and the issuer has listed. Only [`Network::keys`] makes one.
+pub(crate) struct Witnessed {
+    bundle: Bundle,
+    signed: Vec<u8>,
+    /// Whether the issuer listed it just now, and not only in an earlier run.
+    is_fresh: bool,
+}
+
+impl Deref for Witnessed {
+    type Target = Bundle;
+
+    fn deref(&self) -> &Bundle {
+        &self.bundle
+    }
+}
+
 impl<'a> Network<'a> {
     pub(crate) fn new(
         wallet: &'a Wallet,
@@ -41,27 +57,38 @@ impl<'a> Network<'a> {
 
     /// The keys in force. They are asked of the relay every time, so that the key on a request says nothing of when its
     /// sender last looked. The issuer is asked only when they have changed, so that it does not see each question's time.
-    pub(crate) async fn keys(&self) -> Result<Bundle, CloudError> {
-        let Membership { id, profile, bundle: known, .. } = &self.membership;
+    pub(crate) async fn keys(&self) -> Result<Witnessed, CloudError> {
+        let Membership { profile, bundle: known, .. } = &self.membership;
         let signed = self.fetch(Role::Relay, profile.relay.join(path::BUNDLE)).await?;
         let bundle = Bundle::open(&signed, &profile.gateway_key).map_err(|error| match error {
             BundleError::Signature => CloudError::KeysNotSigned,
             BundleError::Malformed(cause) => CloudError::garbled(Role::Gateway, cause),
         })?;
-        if known.as_ref() == Some(&signed) {
-            return Ok(bundle);
+        let is_fresh = known.as_ref() != Some(&signed);
+        if is_fresh {
+            self.witness(&signed, &bundle).await?;
         }
+        Ok(Witnessed { bundle, signed, is_fresh })
+    }
+
+    /// Asks the issuer about `keys` again. Without that, a relay could go on serving a retired key that it has learnt.
+    pub(crate) async fn confirm(&self, keys: &Witnessed) -> Result<(), CloudError> {
+        if keys.is_fresh { Ok(()) } else { self.witness(&keys.signed, keys).await }
+    }
+
+    async fn witness(&self, signed: &[u8], bundle: &Bundle) -> Result<(), CloudError> {
+        let Membership { id, profile, .. } = &self.membership;
         let directory = self.fetch(Role::Issuer, profile.issuer.join(path::DIRECTORY)).await?;
         let directory = Directory::decode(&directory).map_err(|cause| CloudError::garbled(Role::Issuer, cause))?;
-        if !directory.witnesses(&digest(&signed)) {
+        if !directory.witnesses(&digest(signed)) {
             return Err(CloudError::KeysNotWitnessed);
         }
         let still_live: Vec<_> = directory.token_keys.iter().map(|entry| entry.token_key.id()).collect();
-        let count = self.wallet.adopt_bundle(id, &signed, &bundle, &still_live)?;
+        let count = self.wallet.adopt_bundle(id, signed, bundle, &still_live)?;
         if count > 0 {
             self.notify(Notice::Expired { count });
         }
-        Ok(bundle)
+        Ok(())
     }
 
     pub(crate) fn notify(&self, notice: Notice) {

@@ -5,7 +5,6 @@ use std::{io, time::Duration};
 use futures::{AsyncRead, AsyncReadExt, AsyncWriteExt, StreamExt, TryStreamExt};
 use reqwest::header::CONTENT_TYPE;
 use snowclaw_wire::{
-    bundle::Bundle,
     chat::{self, Message},
     chunks::{Outbox, RESPONSE_NONCE_SIZE, WholeChunks},
     envelope::{Framing, INCREMENTAL},
@@ -21,7 +20,7 @@ use tokio::time::{Instant, timeout_at};
 use crate::{
     CloudError, Event, Notice, Reply,
     error::root_cause,
-    network::Network,
+    network::{Network, Witnessed},
     tokens::{BATCH, LOW},
 };
 
@@ -72,7 +71,7 @@ impl Network<'_> {
         Ok(Reply { ending: progress.ending().unwrap_or(Ending::Failed), usage: progress.usage, tokens_left })
     }
 
-    async fn pay(&self, bundle: &Bundle, conversation: &str) -> Result<(Token, bool), CloudError> {
+    async fn pay(&self, bundle: &Witnessed, conversation: &str) -> Result<(Token, bool), CloudError> {
         if let Some(taken) = self.wallet.take(&self.membership.id, conversation)? {
             return Ok(taken);
         }
@@ -84,7 +83,7 @@ impl Network<'_> {
         self.wallet.take(&self.membership.id, conversation)?.ok_or(CloudError::NoCredit)
     }
 
-    async fn send(&self, bundle: &Bundle, token: &Token, json: &[u8]) -> Result<Progress, CloudError> {
+    async fn send(&self, bundle: &Witnessed, token: &Token, json: &[u8]) -> Result<Progress, CloudError> {
         let profile = &self.membership.profile;
         let bad_key = |cause: String| CloudError::Garbled { role: Role::Gateway, cause };
         let sealed = Outbox::default();

@@ -12,7 +12,10 @@ use snowclaw_wire::{
     token::TokenKey,
 };
 
-use crate::{CloudError, Refilled, network::Network};
+use crate::{
+    CloudError, Refilled,
+    network::{Network, Witnessed},
+};
 
 /// How many tokens a refill fetches unless told otherwise.
 pub const BATCH: usize = 32;
@@ -27,9 +30,11 @@ struct Batch {
 
 impl Network<'_> {
     /// Collects the batch that an earlier run left pending, or else asks for `count` tokens.
-    pub(crate) async fn refill(&self, bundle: &Bundle, count: usize) -> Result<Refilled, CloudError> {
+    pub(crate) async fn refill(&self, bundle: &Witnessed, count: usize) -> Result<Refilled, CloudError> {
         let id = &self.membership.id;
         let account = self.membership.account.as_ref().ok_or(CloudError::NoAccount)?;
+        // The issuer sees this moment anyway.
+        self.confirm(bundle).await?;
         let (stored, Batch { key, tokens }) = self.batch(bundle, count)?;
         let request = self
             .http

@@ -76,9 +76,11 @@ impl Wallet {
     pub(crate) fn join(&self, Joining { profile, account, is_solo }: &Joining) -> Result<Membership, CloudError> {
         let transaction = self.begin()?;
         self.leave()?;
+        // Under another certificate authority, the credential could go to whoever holds that one.
         transaction.execute(
             "INSERT INTO networks (id, profile, is_solo, is_active, account) VALUES (?1, ?2, ?3, 1, ?4)
-             ON CONFLICT DO UPDATE SET profile = ?2, is_solo = ?3, is_active = 1, account = coalesce(?4, account)",
+             ON CONFLICT DO UPDATE SET profile = ?2, is_solo = ?3, is_active = 1, account = coalesce(
+                 ?4, iif(profile ->> 'certificate_authority' IS ?2 ->> 'certificate_authority', account, NULL))",
             params![network_id(profile), serde_json::json!(profile).to_string(), is_solo, account],
         )?;
         let membership = self.membership()?;
@@ -94,7 +96,9 @@ impl Wallet {
 
     pub(crate) fn status(&self, membership: &Membership) -> Result<Status, CloudError> {
         let Membership { id, profile, is_solo, account, bundle } = membership;
-        let exposure = if *is_solo { Some(Exposure::Solo) } else { profile.shared_hands().map(Exposure::SharedHands) };
+        let exposure = (is_solo.then_some(Exposure::Solo))
+            .or_else(|| profile.shared_hands().map(Exposure::SharedHands))
+            .or_else(|| profile.relay.is_loopback().then_some(Exposure::OwnRelay));
         let bundle = bundle.as_ref().and_then(|signed| Bundle::open(signed, &profile.gateway_key).ok());
         Ok(Status {
             network: profile.name.to_string(),

@@ -1,4 +1,5 @@
 //! Measures how well a model operates: its [`FirstCalls`], and whole [`Tasks`] by their effects.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod first_calls;
 mod stand_ins;

@@ -12,7 +12,7 @@ use snowclaw_tests::{Script, Tap, eventually};
 use snowclaw_wire::envelope::path;
 use snowclaw_wire::inner::PIECE;
 
-use super::rig::{ANSWER, Courier, network, nonce, race, spent};
+use super::rig::{ANSWER, Courier, blobs, network, nonce, race, spent};
 
 /// A piece, its tag and its length.
 const CHUNK: usize = PIECE + 16 + 2;
@@ -30,7 +30,7 @@ fn the_issuer_hears_of_a_question_only_when_the_wallet_is_empty_and_then_the_use
 
     let asked = courier.ask("a");
     assert_eq!((asked.text.as_str(), asked.notices), (ANSWER, vec![Notice::FetchingNow]));
-    assert_eq!((issuer.passed().len(), asked.outcome.unwrap().tokens_left), (before + 1, BATCH as u64 - 1));
+    assert_eq!((issuer.passed().len(), asked.outcome.unwrap().tokens_left), (before + 2, BATCH as u64 - 1));
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn a_returned_token_is_used_again_only_in_its_own_conversation() {
     let courier = Courier::of(&network);
     let tokens = courier.tokens();
     provider.will(Script::fails(500));
-    assert!(courier.ask("first").outcome.unwrap_err().to_string().ends_with("this cost no token"));
+    assert!(courier.ask("first").outcome.unwrap_err().to_string().ends_with("the token is kept for this conversation"));
     assert!(spent(&network).is_empty());
     courier.ask("second").outcome.unwrap();
     assert_eq!(spent(&network), [nonce(&tokens[1])]);
@@ -88,6 +88,11 @@ fn a_batch_whose_response_was_lost_is_collected_later_and_charged_once() {
     let mut courier = Courier::new(network.profile(), network.account("a", 10));
     courier.joining.profile.issuer = issuer.endpoint();
     courier.refill(6).unwrap_err();
+    // A later release must find paid credit in this form.
+    let pending = blobs(&courier.dir.path().join("wallet.db"), "SELECT CAST(pending AS BLOB) FROM networks");
+    let pending: serde_json::Value = serde_json::from_slice(&pending[0]).unwrap();
+    let fields: Vec<_> = pending["tokens"][0].as_object().unwrap().keys().collect();
+    assert!(pending["key"].is_string() && fields == ["nonce", "challenge", "blinded", "unblinder"]);
     courier.joining.profile = network.profile();
     assert_eq!(courier.refill(1).map(|refilled| (refilled.tokens_left, refilled.credit)), Ok((6, Some(4))));
 }
@@ -157,15 +162,21 @@ fn an_answer_that_the_relay_cuts_short_or_alters_is_never_complete() {
 fn a_wallet_of_the_first_version_opens_and_a_newer_one_is_refused() {
     let dir = tempfile::tempdir().unwrap();
     let wallet = Connection::open(dir.path().join("wallet.db")).unwrap();
-    let status = || {
+    let status_after = |briefing| {
         let (ours, theirs) = std::os::unix::net::UnixStream::pair().unwrap();
         std::thread::scope(|scope| {
-            scope.spawn(|| courier::serve(dir.path(), Briefing::Stay, theirs));
+            scope.spawn(|| courier::serve(dir.path(), briefing, theirs));
             courier::status(ours).map(|status| (status.network, status.tokens_left, status.has_account))
         })
     };
     wallet.execute_batch(include_str!("fixtures/wallet-1.sql")).unwrap();
+    let status = || status_after(Briefing::Stay);
     assert_eq!(status(), Ok(("Example".to_owned(), 1, true)));
+    // Joining again finds the tokens only if a network's id is worked out as it was.
+    let profile: String = wallet.query_row("SELECT profile FROM networks", [], |row| row.get(0)).unwrap();
+    let again = courier::Joining { profile: serde_json::from_str(&profile).unwrap(), account: None, is_solo: false };
+    assert_eq!(status_after(Briefing::Join(Box::new(again))), status());
+    assert_eq!(status().unwrap().1, 1);
     wallet.execute_batch("PRAGMA user_version = 2").unwrap();
     assert!(status().unwrap_err().to_string().contains("a newer SnowClaw wrote it"));
 }

@@ -2,6 +2,7 @@
 
 use snowclaw_tests::{Device, Network, Plan, Provider};
 use snowclaw_wire::bundle::Identity;
+use snowclaw_wire::profile::Profile;
 
 /// A profile that is joined with no account, so that none of its hosts is ever looked up.
 fn profile(relay: &str) -> String {
@@ -25,12 +26,19 @@ fn joining_over_tls_fetches_tokens_ahead_and_leaving_keeps_them_for_the_next_tim
     device.run(&["wallet"]).with_status(1);
     let again = device.run(&["network", "join", network.profile_file().to_str().unwrap()]).with_status(0);
     assert_eq!(again.stdout, "Joined Test.\nTokens: 35\n");
+
+    let other =
+        Network::init(&provider, &Plan { tls: true, ..Plan::default() }).serve().profile().certificate_authority;
+    device.write("alike.toml", Profile { certificate_authority: other, ..network.profile() }.to_toml().unwrap());
+    assert!(device.run(&["network", "join", "alike.toml"]).with_status(0).stderr.contains("You gave no account"));
 }
 
 #[test]
 fn a_network_is_called_anonymous_only_when_no_two_roles_share_a_domain() {
     let device = Device::default();
-    for (relay, is_anonymous) in [("https://relay.invalid", true), ("https://b.gateway.invalid", false)] {
+    for (relay, is_anonymous) in
+        [("https://relay.invalid", true), ("https://b.gateway.invalid", false), ("http://127.0.0.1:9", false)]
+    {
         // As Notepad saves it.
         device.write("net.toml", format!("\u{feff}{}", profile(relay).replace('\n', "\r\n")));
         let said = device.run(&["network", "join", "net.toml"]).with_status(0).stderr;

@@ -88,3 +88,11 @@ fn metrics_are_totals_with_no_labels_and_are_not_on_the_public_port() {
         assert_eq!(client.http.get(service.url() + "/metrics").send().unwrap().status(), 404);
     }
 }
+
+#[test]
+fn a_stored_x_wing_seed_gives_the_key_that_it_gave() {
+    let network = unstarted();
+    let ring = format!("version = 1\n[[key]]\nid = '07'\nstarts = 0\nsecret = 'x-wing:{}'\n", "01".repeat(32));
+    fs::write(network.gateway.dir.join("ohttp-keys.toml"), ring).unwrap();
+    assert_eq!(hex::encode(&network.serve().client().bundle.ohttp_key.as_ref()[..11]), "07647adf131d25a18045f1");
+}

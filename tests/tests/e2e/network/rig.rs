@@ -153,7 +153,7 @@ impl rand::TryRng for Replay {
 
 impl rand::TryCryptoRng for Replay {}
 
-fn blobs(database: &std::path::Path, query: &str) -> Vec<Vec<u8>> {
+pub(super) fn blobs(database: &std::path::Path, query: &str) -> Vec<Vec<u8>> {
     let database = Connection::open(database).unwrap();
     database.prepare(query).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }

@@ -59,6 +59,18 @@ fn no_two_services_together_get_a_client_to_seal_to_a_key_of_its_own() {
 }
 
 #[test]
+fn a_bundle_that_the_issuer_no_longer_lists_buys_no_more_tokens() {
+    let (_provider, network) = network();
+    let issuer = Tap::changing(&network.issuer, |_, response| {
+        let directory = Directory { bundles: Vec::new(), ..Directory::decode(&response.body).unwrap() };
+        Some(Passed { body: json!(directory).to_string().into(), ..response })
+    });
+    let mut courier = Courier::of(&network);
+    courier.joining.profile.issuer = issuer.endpoint();
+    assert_eq!(courier.refill(1), Err(CloudError::KeysNotWitnessed));
+}
+
+#[test]
 fn control_when_all_three_vouch_for_a_marked_key_the_request_carries_the_mark() {
     let (_provider, network) = network();
     assert_eq!(offer(&network, marked(&network, &gateways_identity(&network)), true).1, [MARK]);
