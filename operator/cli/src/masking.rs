@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use snowclaw_gate::GitSetting;
 use snowclaw_pseudonymizer::{Dictionary, Lexicons, Pseudonymizer, Sources};
 use snowclaw_store::{Standing, Store};
 
@@ -62,17 +63,14 @@ fn own_names(workspace: &Path) -> Vec<String> {
     let repositories = workspace.ancestors().map(|folder| folder.join(".git/config"));
     for file in [home.join(".gitconfig"), xdg.join("git/config")].into_iter().chain(repositories) {
         if file.is_file() {
-            names.extend(git_identity(&fs::read_to_string(file).unwrap_or_default()).map(String::from));
+            names.extend(git_identity(&fs::read(file).unwrap_or_default()));
         }
     }
     names
 }
 
 /// The operator cannot run git, so it reads the keys itself. No section but `user` and its like has them.
-fn git_identity(config: &str) -> impl Iterator<Item = &str> {
-    config.lines().filter_map(|line| {
-        let (key, value) = line.split_once('=')?;
-        let is_identity = ["name", "email", "user"].iter().any(|known| key.trim().eq_ignore_ascii_case(known));
-        is_identity.then(|| value.split(['#', ';']).next().unwrap_or(value).trim().trim_matches('"'))
-    })
+fn git_identity(config: &[u8]) -> impl Iterator<Item = String> + use<> {
+    let is_identity = |setting: &GitSetting| matches!(setting.key.as_str(), "name" | "email" | "user");
+    GitSetting::all_in(config).into_iter().filter(is_identity).map(|setting| setting.value())
 }

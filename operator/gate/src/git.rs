@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use crate::git_config::GitSetting;
 use crate::layer::read_plain;
 use crate::tree::{Kind, Tree};
 use crate::undo::State;
@@ -56,15 +57,18 @@ pub(crate) fn steers_git(root: &Path, path: &Path, is_folder: bool) -> bool {
 /// Whether a new file that [`steers_git`] is of the kind that `git init` writes, and runs nothing.
 pub(crate) fn is_inert(workspace: &Workspace, path: &Path, kind: Kind) -> bool {
     let in_hooks = path.parent().is_some_and(|parent| parent.ends_with("hooks"));
-    let inert_setting = |(section, key, value): &(String, String, String)| {
-        !value.contains("::")
-            && INERT_SETTINGS.iter().any(|known| known.0 == section && known.1.contains(&key.as_str()))
+    let inert_setting = |setting: &GitSetting| {
+        let is_listed =
+            |(section, keys): &(&str, &[&str])| *section == setting.section() && keys.contains(&&*setting.key);
+        !setting.whole_value().contains("::") && INERT_SETTINGS.iter().any(is_listed)
     };
     repository_of(path).is_some()
         && match last_name(path).as_bytes() {
             b"hooks" => kind == Kind::Folder,
             b"config" => workspace.read(path, MAX_CONFIG).is_ok_and(|bytes| {
-                bytes.len() <= MAX_CONFIG && !bytes.contains(&b'\\') && settings(&bytes).iter().all(inert_setting)
+                bytes.len() <= MAX_CONFIG
+                    && !bytes.contains(&b'\\')
+                    && GitSetting::all_in(&bytes).iter().all(inert_setting)
             }),
             name => in_hooks && kind == Kind::File && name.ends_with(b".sample"),
         }
@@ -74,15 +78,14 @@ pub(crate) fn is_inert(workspace: &Workspace, path: &Path, kind: Kind) -> bool {
 pub(crate) fn named_in_config(workspace: &Workspace) -> Vec<PathBuf> {
     let repository = shared_git_folder(workspace.root()).unwrap_or_else(|| workspace.root().join(".git"));
     let bytes = read_plain(&repository.join("config"), MAX_CONFIG).unwrap_or_default();
-    let named = settings(&bytes).into_iter().flat_map(|(section, key, value)| {
-        let folder = match (section.as_str(), key.as_str()) {
+    let named = GitSetting::all_in(&bytes).into_iter().flat_map(|setting| {
+        let folder = match (setting.section(), setting.key.as_str()) {
             ("core", "hookspath" | "fsmonitor") => workspace.root(),
             ("include" | "includeif", "path") => &repository,
             _ => return Vec::new(),
         };
         // A `#` or `;` starts a comment unless it was quoted, so both readings are guarded.
-        let uncommented = value.split(['#', ';']).next().unwrap_or_default().trim_end();
-        let readings = [uncommented, &value].into_iter().filter(|path| !path.is_empty());
+        let readings = [setting.value(), setting.whole_value()].into_iter().filter(|path| !path.is_empty());
         readings.map(|path| if path.starts_with('~') { path.into() } else { folder.join(path) }).collect()
     });
     named.filter_map(|path| workspace.relative(&workspace.absolute(&path))).collect()
@@ -156,24 +159,4 @@ pub(crate) fn staged(index: &[u8]) -> Option<blake3::Hash> {
         rest = after;
     }
     Some(digest.finalize())
-}
-
-/// Each setting's section, key and value. A line that is not understood comes out with an empty section.
-fn settings(config: &[u8]) -> Vec<(String, String, String)> {
-    let (mut section, mut settings) = (String::new(), Vec::new());
-    for line in String::from_utf8_lossy(config).split(['\n', '\r']).map(str::trim) {
-        let mut line = line;
-        if let Some((header, rest)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
-            section = header.split([' ', '.']).next().unwrap_or_default().to_ascii_lowercase();
-            if header.matches('"').count() % 2 == 1 {
-                settings.push(Default::default());
-            }
-            line = rest.trim();
-        }
-        if !line.is_empty() && !line.starts_with(['#', ';']) {
-            let (key, value) = line.split_once('=').unwrap_or((line, ""));
-            settings.push((section.clone(), key.trim().to_ascii_lowercase(), value.trim().replace('"', "")));
-        }
-    }
-    settings
 }

@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::Path;
 
+use crate::git_config::GitSetting;
 use crate::process::Policy;
 
 /// Variables that name a toolchain's folder, which is then shown to commands too.
@@ -47,19 +48,11 @@ pub(super) fn variables(policy: &Policy) -> Vec<OsString> {
 
 /// The lines of the user's git configuration that a command gets, as a file of their own.
 pub(super) fn git_settings(home: &Path) -> String {
-    let mut kept = String::new();
-    for file in [".config/git/config", ".gitconfig"] {
-        let text = fs::read_to_string(home.join(file)).unwrap_or_default();
-        let mut section = String::new();
-        for mut line in text.trim_start_matches('\u{feff}').lines().map(str::trim) {
-            if let Some((header, rest)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
-                (section, line) = (header.to_lowercase(), rest);
-            }
-            let Some((key, value)) = line.split_once('=') else { continue };
-            if GIT_SETTINGS.contains(&(&section, &key.trim().to_lowercase())) && !value.ends_with('\\') {
-                kept += &format!("[{section}]\n{line}\n");
-            }
-        }
-    }
-    kept
+    [".config/git/config", ".gitconfig"]
+        .into_iter()
+        .flat_map(|file| GitSetting::all_in(&fs::read(home.join(file)).unwrap_or_default()))
+        .filter(|setting| GIT_SETTINGS.contains(&(&setting.header, &setting.key)))
+        .filter(|setting| !setting.written.is_empty() && !setting.written.ends_with('\\'))
+        .map(|GitSetting { header, key, written }| format!("[{header}]\n{key} = {written}\n"))
+        .collect()
 }
