@@ -33,10 +33,11 @@ enum Value {
 
 impl Document {
     pub(super) fn parse(text: &str) -> Result<Self, Flaw> {
-        // Blank lines above the front matter must not turn its restrictions into prose.
+        // Neither lone carriage returns nor blank lines above the front matter may turn its restrictions into prose.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let mut lines = text.lines().enumerate().skip_while(|(_, line)| line.trim().is_empty());
         let Some((start, _)) = lines.next().filter(|(_, line)| line.trim() == "---") else {
-            return Ok(Self { body: text.trim().replace("\r\n", "\n"), ..Self::default() });
+            return Ok(Self { body: text.trim().to_owned(), ..Self::default() });
         };
         let rest: Vec<&str> = lines.map(|(_, line)| line).collect();
         let end = rest.iter().position(|line| line.trim_end() == "---").ok_or(Flaw(start + 1, Fault::Unclosed))?;

@@ -74,7 +74,9 @@ impl Council<'_, '_> {
                 opinions[judge as usize] = opinion;
             }
             // What was kept from the cloud once is not offered to it again.
-            conversation.route = Some(route);
+            if route == Route::Local {
+                conversation.route = Some(route);
+            }
         }
         Ok(Deliberation { tally: Tally::count(opinions), route })
     }

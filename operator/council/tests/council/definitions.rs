@@ -55,8 +55,10 @@ fn claude_codes_files_load_as_people_save_them() {
         ("w/.claude/agents/deep/x.md", agent),
         ("h/.claude/skills/ship/SKILL.md", skill),
         ("w/.claude/commands/fix.md", "# Fix it"),
+        ("w/.claude/agents/old.md", "---\rname: old\rdescription: Reads.\rtools: Read\r---\rYou read."),
     ]);
     assert!(roster.problems().is_empty(), "{:?}", roster.problems());
+    assert_eq!(roster.member("old").unwrap().tools, [Tool::Read, Tool::Analyst, Tool::Answer]);
     assert_eq!(roster.member("code-reviewer").unwrap().tools, [Tool::Read, Tool::Search, Tool::Analyst, Tool::Answer]);
     assert_eq!(
         [&roster.skill("ship").unwrap().description, &roster.skill("fix").unwrap().description],

@@ -94,10 +94,12 @@ fn the_git_diff_is_judged_and_a_judge_out_of_form_is_absent() {
         "{sent}"
     );
     assert_eq!(provider.received().len(), 4);
+    let notices = device.run(&["deliberate", "--yes"]).with_status(0).stderr;
+    assert_eq!(notices.matches("because it is your default route").count(), 2, "{notices}");
 
     // With a local-only file in the diff the real starter judges, and its grammar leaves no judge absent.
     device.write("private/diary.txt", "joy\n");
     let vote = report(&device, &["deliberate", "--yes"]);
-    assert_eq!((&vote["route"], provider.received().len()), (&json!("local"), 4));
+    assert_eq!((&vote["route"], provider.received().len()), (&json!("local"), 8));
     assert!(vote["judges"].as_array().unwrap().iter().all(|ballot| ballot["opinion"].is_object()), "{vote}");
 }
