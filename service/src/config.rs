@@ -47,7 +47,7 @@ impl Listen {
         if let Err(error) = neighbour {
             log(format_args!("warning: {error:#}"));
         }
-        println!("{} is ready to serve on {}", dir.display(), self.listen);
+        println!("{} is ready to serve on {}", dir.canonicalize()?.display(), self.listen);
         Ok(())
     }
 
