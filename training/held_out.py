@@ -12,7 +12,7 @@ ROOT = Path(__file__).parent.parent
 CASES = [
     *sorted((ROOT / "operator/eval/cases").glob("*.toml")),
     *sorted((ROOT / "tests/bench").glob("starter-*.toml")),
-    ROOT / "training/development.toml",
+    *sorted((ROOT / "training").glob("development*.toml")),
 ]
 ARGUMENTS = ("path", "pattern", "command", "content", "old", "new")
 FILE_NAME = re.compile(r"[A-Za-z0-9_/-]+\.[a-z]{1,4}\b")

@@ -1,6 +1,7 @@
-//! The starter with and without its adapter: first calls, and whole tasks with a scripted analyst.
+//! The starter's first calls, with and without its adapter, and its whole tasks with a scripted analyst.
 //!
-//! Usage: `bench_starter STARTER.gguf`. Without the adapter, it is spoken to as any model with no tool syntax is.
+//! Usage: `bench_starter STARTER.gguf [development]`. `development` measures the adapter alone, on the cases that it
+//! may be tuned against. Without the adapter, the starter is spoken to as any model with no tool syntax is.
 
 use std::error::Error;
 use std::sync::atomic::AtomicBool;
@@ -38,24 +39,32 @@ impl LocalAnalyst for Scripted {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let file = std::env::args_os().nth(1).ok_or("name the starter's GGUF file")?;
-    let (first_calls, tasks) =
-        (FirstCalls::parse(FirstCalls::BUILT_IN)?, Tasks::parse(include_str!("starter-tasks.toml"))?);
+    let development = std::env::args_os().nth(2).is_some_and(|set| set == "development");
+    let (first_calls, tasks) = if development {
+        (include_str!("../../training/development.toml"), include_str!("../../training/development-tasks.toml"))
+    } else {
+        (FirstCalls::BUILT_IN, include_str!("starter-tasks.toml"))
+    };
+    let (first_calls, tasks) = (FirstCalls::parse(first_calls)?, Tasks::parse(tasks)?);
     let (folder, cancel, settings) = (tempfile::tempdir()?, AtomicBool::new(false), Settings::default());
     let (workspace, scratch) = (folder.path().canonicalize()?, tempfile::tempdir()?);
     let launcher = Launcher::in_process(Policy::new(&workspace, []))?;
+    let first_calls_of =
+        |model: &Model| first_calls.trials(&mut model.operator(), &cancel).collect::<Result<Vec<_>, _>>();
 
-    for (name, model) in [("tuned", Model::starter(&file, &settings)), ("untuned", Model::new(&file, &settings))] {
-        let trials: Result<Vec<_>, _> = first_calls.trials(&mut model.operator(), &cancel).collect();
-        report(name, "first calls", &trials?);
-        let rig = Rig {
-            workspace: &workspace,
-            scratch: scratch.path(),
-            launcher: &launcher,
-            operator: &|| Box::new(model.operator()),
-            analyst: &|| Box::new(Scripted),
-            cancel: &cancel,
-        };
-        report(name, "whole tasks", &tasks.trials(&rig).collect::<Result<Vec<_>, _>>()?);
+    let tuned = Model::starter(&file, &settings);
+    report("tuned", "first calls", &first_calls_of(&tuned)?);
+    let rig = Rig {
+        workspace: &workspace,
+        scratch: scratch.path(),
+        launcher: &launcher,
+        operator: &|| Box::new(tuned.operator()),
+        analyst: &|| Box::new(Scripted),
+        cancel: &cancel,
+    };
+    report("tuned", "whole tasks", &tasks.trials(&rig).collect::<Result<Vec<_>, _>>()?);
+    if !development {
+        report("untuned", "first calls", &first_calls_of(&Model::new(&file, &settings))?);
     }
     Ok(())
 }
